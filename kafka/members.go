@@ -71,6 +71,10 @@ func newMember(id, clientID, host string, subscribed []string) Member {
 }
 
 func (m *Member) assign(topic string, partitions []int32) {
+	// A topic that was just deleted has no name.
+	if topic == "" {
+		return
+	}
 	for _, partition := range partitions {
 		m.Assigned = append(m.Assigned, record.TopicPartition{Topic: topic, Partition: partition})
 	}
@@ -109,19 +113,48 @@ func describeConsumer(ctx context.Context, c *Client, broker int32, names []stri
 	if err != nil {
 		return nil, err
 	}
+	topicNames, err := c.assignedTopicNames(ctx, response)
+	if err != nil {
+		return nil, err
+	}
 	described := map[string]Description{}
 	for _, g := range response.Groups {
 		d := Description{State: g.State, Assignor: g.AssignorName, Err: CodeError(g.ErrorCode)}
 		for _, m := range g.Members {
 			member := newMember(m.MemberID, m.ClientID, m.ClientHost, m.SubscribedTopics)
 			for _, t := range m.Assignment.TopicPartitions {
-				member.assign(t.Topic, t.Partitions)
+				member.assign(cmp.Or(t.Topic, topicNames[t.TopicID]), t.Partitions)
 			}
 			d.Members = append(d.Members, member)
 		}
 		described[g.Group] = d
 	}
 	return described, nil
+}
+
+// assignedTopicNames is for a broker that gives assignments by topic id alone, as kfake does.
+func (c *Client) assignedTopicNames(ctx context.Context, response *kmsg.ConsumerGroupDescribeResponse) (map[[16]byte]string, error) {
+	var subscribed []string
+	for _, g := range response.Groups {
+		for _, m := range g.Members {
+			if assigned := m.Assignment.TopicPartitions; len(assigned) > 0 && assigned[0].Topic == "" {
+				subscribed = append(subscribed, m.SubscribedTopics...)
+			}
+		}
+	}
+	names := map[[16]byte]string{}
+	if len(subscribed) == 0 {
+		return names, nil
+	}
+	slices.Sort(subscribed)
+	cluster, err := c.Topics(ctx, slices.Compact(subscribed)...)
+	if err != nil {
+		return nil, err
+	}
+	for _, topic := range cluster.Topics {
+		names[topic.ID] = topic.Name
+	}
+	return names, nil
 }
 
 func describeShare(ctx context.Context, c *Client, broker int32, names []string) (map[string]Description, error) {

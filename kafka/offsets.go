@@ -28,6 +28,8 @@ func (i Isolation) wire() int8 { return int8(1 - i) }
 const (
 	LogEnd   = -1
 	LogStart = -2
+	// LatestRecord is the one with the highest timestamp.
+	LatestRecord = -3
 	// LocalLogStart is where the part of a tiered log on the broker's disk begins.
 	LocalLogStart = -4
 )
@@ -39,8 +41,8 @@ var errNoAnswer = errors.New("the broker left it out of its reply")
 
 // ListedOffset is one partition's answer to ListOffsets.
 type ListedOffset struct {
-	Offset int64
-	Err    error
+	Offset, Timestamp int64
+	Err               error
 }
 
 // ListOffsets finds the first offset at or after a timestamp in each
@@ -62,7 +64,7 @@ func (c *Client) ListOffsets(ctx context.Context, partitions []Partition, timest
 		}
 		for _, t := range response.Topics {
 			for _, p := range t.Partitions {
-				listed[record.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = ListedOffset{p.Offset, CodeError(p.ErrorCode)}
+				listed[record.TopicPartition{Topic: t.Topic, Partition: p.Partition}] = ListedOffset{p.Offset, p.Timestamp, CodeError(p.ErrorCode)}
 			}
 		}
 	})

@@ -33,7 +33,7 @@ func (a *app) layout() []placement {
 
 	left, main := min(max(body.Width/4, 30), 44), focused
 	if len(a.stack) == 0 && a.focus < pane.Messages {
-		left, main = min(max(body.Width*3/5, 72), 100), a.panes[pane.Messages].Pane
+		left, main = min(max(body.Width*11/20, 72), 100), a.panes[pane.Messages].Pane
 	}
 	brokers := min(a.brokers.Len(), 4) + 3
 	if a.focus == pane.Brokers {
@@ -53,8 +53,7 @@ func (a *app) layout() []placement {
 
 	right := draw.Size{Width: body.Width - left, Height: body.Height}
 	if previewer, ok := main.(pane.Previewer); ok && body.Height >= previewHeight {
-		if preview, wanted := previewer.Preview(); wanted {
-			height := body.Height * 2 / 5
+		if preview, height := previewer.Preview(body.Height); height > 0 {
 			right.Height -= height
 			placements = append(placements, placement{preview, left, 1 + right.Height, draw.Size{Width: right.Width, Height: height}})
 		}

@@ -33,7 +33,7 @@ func (r *Report) judge() {
 	case rebalancing(r.State):
 		r.Verdict = Rebalancing
 	case empty(r.State) && !consuming && r.Verdict != Rewound:
-		r.Verdict = NoMembers
+		r.Verdict, r.Read.Known = NoMembers, r.Write.Known
 	}
 	culprits := r.where(func(p *Partition) bool { return p.Verdict == r.Verdict })
 	if r.Verdict == CatchingUp {

@@ -88,10 +88,24 @@ func (p *Plan) firstSince(ctx context.Context, milli int64) (Cut, map[record.Top
 	cut := p.Ends()
 	from := Cut{}
 	p.retry(ctx, func(ctx context.Context, partitions []kafka.Partition, failed func(record.TopicPartition, error)) {
+		var doubtful []kafka.Partition
 		// Negative timestamps are commands.
-		for tp, listed := range p.client.ListOffsets(ctx, partitions, max(milli, 0), p.Range.Isolation) {
-			if failed(tp, listed.Err); listed.Err == nil && listed.Offset != kafka.NoOffset {
-				from[tp] = max(listed.Offset, p.Extents[tp].Start)
+		listed := p.client.ListOffsets(ctx, partitions, max(milli, 0), kafka.ReadUncommitted)
+		for _, partition := range partitions {
+			tp := partition.TopicPartition
+			switch failed(tp, listed[tp].Err); {
+			case listed[tp].Err != nil:
+			case listed[tp].Offset != kafka.NoOffset:
+				from[tp] = max(listed[tp].Offset, p.Extents[tp].Start)
+			case p.Extents[tp].Start > 0:
+				doubtful = append(doubtful, partition)
+			}
+		}
+		// Kafka looks only in the first segment that is late enough. If a deletion
+		// has hidden that one's records, it answers "none" though later segments have some.
+		for tp, latest := range p.client.ListOffsets(ctx, doubtful, kafka.LatestRecord, kafka.ReadUncommitted) {
+			if latest.Err == nil && latest.Timestamp >= milli {
+				from[tp] = p.Extents[tp].Start
 			}
 		}
 	})

@@ -47,17 +47,16 @@ func timestamp(r *record.Record, now time.Time) draw.Line {
 		return draw.Text(draw.Muted, "none")
 	}
 	at := time.UnixMilli(r.Timestamp).In(now.Location())
-	setBy := "create time"
-	if r.Batch.AppendTime {
-		setBy = "append time"
-	}
-	return draw.Dotted(draw.Text(draw.Plain, format.Time(at)), draw.Textf(draw.Muted, "@%d", r.Timestamp), draw.Text(draw.Muted, setBy))
+	return draw.Dotted(draw.Text(draw.Plain, format.Time(at)), draw.Textf(draw.Muted, "@%d", r.Timestamp))
 }
 
 func batch(info record.BatchInfo) draw.Line {
 	parts := []draw.Line{draw.Text(draw.Plain, info.Codec.String())}
 	if info.ProducerID >= 0 {
 		parts = append(parts, draw.Textf(draw.Plain, "producer %d", info.ProducerID))
+	}
+	if info.AppendTime {
+		parts = append(parts, draw.Text(draw.Plain, "timed by the broker"))
 	}
 	if info.Transactional {
 		parts = append(parts, draw.Text(draw.Plain, "transactional"))

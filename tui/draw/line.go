@@ -40,6 +40,9 @@ func Textf(style Style, layout string, args ...any) Line {
 // Data is the content of a record.
 func Data(style Style, text string) Line { return Text(style|verbatim, text) }
 
+// Graphic is bars and charts.
+func Graphic(style Style, blocks string) Line { return Text(style|graphic, blocks) }
+
 // Spaces is n blank cells.
 func Spaces(n int) Line { return Text(Plain, strings.Repeat(" ", max(n, 0))) }
 
@@ -216,6 +219,10 @@ func (l Line) Mark(ranges [][2]int, style Style) Line {
 func (l Line) Selected() Line {
 	out := slices.Clone(l)
 	for i := range out {
+		// A chart in reverse would show its own negative.
+		if out[i].style&graphic != 0 {
+			continue
+		}
 		style := Reverse | out[i].style&verbatim
 		if out[i].style&Reverse != 0 {
 			style |= Bold | Underline

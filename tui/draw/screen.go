@@ -22,7 +22,7 @@ func Render(lines []Line, ascii bool) string {
 		}
 		current := Plain
 		for _, span := range line {
-			if style := span.style &^ verbatim; style != current {
+			if style := span.style &^ (verbatim | graphic); style != current {
 				out.WriteString(sequences()[style])
 				current = style
 			}
@@ -108,7 +108,7 @@ func Notice(style Style, text string, size Size) []Line {
 func Bar(style Style, share float64, width int) Line {
 	cells := int(share*float64(width) + 0.5)
 	if cells == 0 && share > 0 {
-		return Text(style, "▏")
+		return Graphic(style, "▏")
 	}
-	return Text(style, strings.Repeat("▇", min(max(cells, 0), max(width, 0))))
+	return Graphic(style, strings.Repeat("▇", min(max(cells, 0), max(width, 0))))
 }

@@ -8,7 +8,7 @@ import (
 
 // Style is a colour and attributes. Only the terminal's own first colours are
 // used, so its theme keeps them readable on light and on dark.
-type Style uint8
+type Style uint16
 
 // The colours, of which a style has at most one.
 const (
@@ -31,6 +31,7 @@ const (
 	Underline
 	// verbatim marks text from the cluster, which --ascii leaves alone.
 	verbatim
+	graphic
 )
 
 // What styles mean.

@@ -73,7 +73,7 @@ func sparkline(history []lag.Point, style draw.Style) draw.Line {
 	}
 	values := columns(history, sparkSpan, sparkCells)
 	low, high := scale(values)
-	return draw.Text(style, bars(values, low, high, 1)[0]).FitRight(sparkCells)
+	return draw.Graphic(style, bars(values, low, high, 1)[0]).FitRight(sparkCells)
 }
 
 // chart is lag over the whole watch, with its range beside it and its span below.
@@ -94,7 +94,7 @@ func chart(history []lag.Point, style draw.Style, size draw.Size) []draw.Line {
 		} else if i == 0 && high > low {
 			label = format.Number(high)
 		}
-		lines = append(lines, draw.Concat(draw.Text(draw.Muted, label+" ┤").FitRight(margin+2), draw.Text(style, row)))
+		lines = append(lines, draw.Concat(draw.Text(draw.Muted, label+" ┤").FitRight(margin+2), draw.Graphic(style, row)))
 	}
 	return append(lines, draw.Concat(draw.Spaces(margin+2), draw.Text(draw.Muted, "lag over the last "+format.Duration(span.Round(time.Second)))))
 }

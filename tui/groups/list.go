@@ -84,8 +84,14 @@ func (l *List) explained() int {
 	return explanationRows
 }
 
-// Preview implements pane.Previewer.
-func (l *List) Preview() (pane.Pane, bool) { return l.detail, l.list.Len() > 0 }
+// Preview gets what a short list leaves.
+func (l *List) Preview(height int) (pane.Pane, int) {
+	const frameAndHeading, leastList = 3, 10
+	if l.list.Len() == 0 {
+		return nil, 0
+	}
+	return l.detail, max(height/2, height-max(l.list.Len()+frameAndHeading, leastList))
+}
 
 // Title implements pane.Pane.
 func (l *List) Title() draw.Line {

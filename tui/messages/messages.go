@@ -248,7 +248,12 @@ func (p *Pane) partitions() record.Partitions {
 }
 
 // Preview implements pane.Previewer. A tail has no use for it, and it would double what is sent.
-func (p *Pane) Preview() (pane.Pane, bool) { return p.detail, p.tail != tailOn }
+func (p *Pane) Preview(height int) (pane.Pane, int) {
+	if p.tail == tailOn {
+		return nil, 0
+	}
+	return p.detail, height * 2 / 5
+}
 
 // View implements pane.Pane.
 func (p *Pane) View(focused bool) []draw.Line {

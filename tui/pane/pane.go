@@ -29,8 +29,8 @@ type Pane interface {
 
 // Previewer is a pane with a companion, which is shown below it where there is room.
 type Previewer interface {
-	// Preview returns the companion, and whether it has anything to show.
-	Preview() (Pane, bool)
+	// Preview returns the companion, and how much of the height it should have.
+	Preview(height int) (Pane, int)
 }
 
 // Dialog takes every key while it is open.
