@@ -30,9 +30,19 @@ func (w *Window) spec(from, to scan.Cut) scan.Spec {
 
 // Load returns the read of one page beyond an edge. A search sends its hits as they come.
 func (w *Window) Load(edge Edge) Read {
-	spec := w.spec(w.cuts[Newer], w.bounds[Newer])
+	// A seek by offset cuts each partition at another time, so the two sides
+	// are merged apart. A load that ran across would mix them.
+	from, to := w.cuts[Newer], w.bounds[Newer]
+	if edge == Newer && distance(from, w.origin) > 0 {
+		to = w.origin
+	}
 	if edge == Older {
-		spec = w.spec(w.bounds[Older], w.cuts[Older])
+		if from, to = w.bounds[Older], w.cuts[Older]; distance(w.origin, to) > 0 {
+			from = w.origin
+		}
+	}
+	spec := w.spec(from, to)
+	if edge == Older {
 		spec.Direction = scan.Backward
 	}
 	spec.Ordered, spec.Limit = true, w.room(edge)

@@ -67,6 +67,8 @@ type Window struct {
 	maxRows int
 	// cuts are the window's edges and bounds the log's, both by Edge.
 	cuts, bounds [2]scan.Cut
+	// origin is where the view began.
+	origin scan.Cut
 	// reach is the furthest that each edge has been, in offsets and in rows.
 	reach    [2]scan.Cut
 	rowReach [2]int
@@ -88,7 +90,7 @@ func Open(ctx context.Context, client *kafka.Client, view View) (*Window, error)
 	w := &Window{
 		View: view, Plan: plan, Gaps: plan.Gaps, maxRows: maxRows,
 		cuts: [2]scan.Cut{start, maps.Clone(start)}, bounds: [2]scan.Cut{plan.Starts(), maps.Clone(plan.To)},
-		reach: [2]scan.Cut{maps.Clone(start), maps.Clone(start)},
+		origin: maps.Clone(start), reach: [2]scan.Cut{maps.Clone(start), maps.Clone(start)},
 	}
 	if view.Count > 0 && !view.FromNewest() {
 		w.bounds[Older] = maps.Clone(start)
@@ -218,6 +220,10 @@ func (w *Window) Add(page Page) {
 		w.Skipped += page.Skipped
 	}
 	for tp, offset := range page.Cut {
+		if _, known := w.origin[tp]; !known {
+			// The topic has grown under a tail.
+			w.origin[tp], w.bounds[Older][tp], w.cuts[Older][tp] = 0, 0, page.Restart[tp]
+		}
 		w.cuts[page.Edge][tp] = offset
 		w.bounds[Newer][tp] = max(w.bounds[Newer][tp], offset)
 		w.reach[Older][tp], w.reach[Newer][tp] = min(w.reach[Older][tp], offset), max(w.reach[Newer][tp], offset)

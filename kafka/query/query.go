@@ -56,8 +56,8 @@ func Parse(source string, formats serde.Formats) (*Query, error) {
 
 	q := &Query{source: strings.TrimSpace(source), formats: formats}
 	plain := string(serde.Unescape([]byte(text)))
-	spellings := []string{text, plain, afterMarker.ReplaceAllString(plain, `":`)}
-	for _, spelling := range slices.Compact(spellings) {
+	spellings := slices.Compact([]string{text, plain, afterMarker.ReplaceAllString(plain, `":`)})
+	for _, spelling := range spellings {
 		q.spellings = append(q.spellings, newFinder(spelling, ignoresCase(text)))
 		q.spansTokens = q.spansTokens || strings.ContainsAny(spelling, jsonPunctuation)
 	}

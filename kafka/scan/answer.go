@@ -15,6 +15,7 @@ import (
 // answer is what a fetch brought for one partition.
 type answer struct {
 	batches []batch
+	memory  *rawMemory
 	// cutShort is the size of a batch that did not fit, where the broker sent its beginning.
 	cutShort int
 	// end is where the partition can be read to now.
@@ -33,6 +34,7 @@ func (s *Scan) fetch(request kafka.FetchRequest, wants []want) []answer {
 	answers := make([]answer, len(wants))
 	reply, err := s.client.Fetch(request)
 	crowded := reply.Throttled
+	memory := &rawMemory{}
 	var outOfRange, empty []kafka.Partition
 	for i, w := range wants {
 		a, raw := &answers[i], reply.Partitions[w.TopicPartition]
@@ -49,6 +51,8 @@ func (s *Scan) fetch(request kafka.FetchRequest, wants []want) []answer {
 		if a.err == nil {
 			a.batches, a.cutShort, a.err = splitBatches(raw, w.Offset, s.spec.Isolation)
 		}
+		a.memory = memory
+		memory.bytes += len(raw.RecordBatches)
 		crowded = crowded || len(raw.RecordBatches) > 0
 		if a.crowded = crowded; a.err == nil && !crowded && a.end > w.Offset {
 			empty = append(empty, w.Partition)
@@ -98,7 +102,7 @@ func (s *Scan) accept(w want, a answer) {
 	case a.start > 0:
 		s.lose(p, a.start, ErrExpired)
 	case len(a.batches) > 0:
-		s.acceptBatches(w, a.batches)
+		s.acceptBatches(w, a)
 	case w.Offset < p.end && !s.acceptNothing(w, a):
 		return
 	}
@@ -126,12 +130,12 @@ func (s *Scan) acceptNothing(w want, a answer) bool {
 		return false
 	}
 	// Compaction left nothing between here and the end.
-	s.cover(w, w.Offset, min(a.end, w.segment.hi), nil)
+	s.cover(w, &segment{lo: w.Offset, hi: min(a.end, w.segment.hi), memory: a.memory})
 	return true
 }
 
-func (s *Scan) acceptBatches(w want, batches []batch) {
-	p, seg := w.partition, w.segment
+func (s *Scan) acceptBatches(w want, a answer) {
+	p, seg, batches := w.partition, w.segment, a.batches
 	first, next := batches[0].first, batches[len(batches)-1].last+1
 	size := 0
 	p.batchBytes = 0
@@ -168,14 +172,14 @@ func (s *Scan) acceptBatches(w want, batches []batch) {
 	if s.spec.Direction == Backward {
 		slices.Reverse(batches)
 	}
-	s.cover(w, lo, hi, batches)
+	s.cover(w, &segment{lo: lo, hi: hi, batches: batches, memory: a.memory})
 }
 
 // cover marks part of an unread segment as fetched.
-func (s *Scan) cover(w want, lo, hi int64, batches []batch) {
-	covered := &segment{lo: lo, hi: hi, stage: fetched, batches: batches, rawBytes: rawSize(batches)}
-	s.rawBytes += covered.rawBytes
-	s.replace(w.partition, w.segment, &segment{lo: w.segment.lo, hi: lo}, covered, &segment{lo: hi, hi: w.segment.hi})
+func (s *Scan) cover(w want, covered *segment) {
+	covered.stage = fetched
+	s.retain(covered.memory)
+	s.replace(w.partition, w.segment, &segment{lo: w.segment.lo, hi: covered.lo}, covered, &segment{lo: covered.hi, hi: w.segment.hi})
 }
 
 // held counts the segments that take up memory.

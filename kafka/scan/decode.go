@@ -22,6 +22,15 @@ type hitBuffer struct {
 
 var hitBuffers = sync.Pool{New: func() any { return new(hitBuffer) }}
 
+// seal points each hit into the final text, so that none pins an array that was outgrown.
+func (b *hitBuffer) seal() {
+	text := b.text
+	for i := range b.hits {
+		size := len(b.hits[i].Text)
+		b.hits[i].Text, text = text[:size:size], text[size:]
+	}
+}
+
 func (b *hitBuffer) release() {
 	clear(b.hits)
 	*b = hitBuffer{hits: b.hits[:0], text: b.text[:0]}
@@ -72,7 +81,7 @@ func (p *partition) segmentsAt(place, last int) []*segment {
 	case place < last:
 		return p.segments[place : place+1]
 	}
-	return slices.DeleteFunc(slices.Clone(p.segments[place:]), func(seg *segment) bool { return seg.owned })
+	return slices.DeleteFunc(slices.Clone(p.segments[place:]), func(seg *segment) bool { return seg.leftover })
 }
 
 func (s *Scan) startDecode(p *partition, seg *segment) {
@@ -93,7 +102,7 @@ func (s *Scan) startDecode(p *partition, seg *segment) {
 
 func (s *Scan) finishDecode(p *partition, seg *segment, d *decode) {
 	s.decodes--
-	s.rawBytes -= seg.rawBytes
+	s.release(seg.memory)
 	if !slices.Contains(p.segments, seg) {
 		return
 	}
@@ -114,22 +123,25 @@ func (s *Scan) finishDecode(p *partition, seg *segment, d *decode) {
 // remainder is what a decode left. In a merge it may wait long, so it gets
 // memory of its own, or is fetched again later if there is none to spare.
 func (s *Scan) remainder(of *segment, lo, hi int64, batches []batch) *segment {
+	rest := &segment{lo: lo, hi: hi, stage: fetched, batches: batches, memory: of.memory, leftover: true}
 	size := rawSize(batches)
-	if lo >= hi || s.spec.Ordered && !of.owned && s.rawBytes+size > rawBudget {
+	mustCopy := s.spec.Ordered && !of.leftover
+	if lo >= hi || mustCopy && s.rawBytes+size > rawBudget {
 		return &segment{lo: lo, hi: hi}
 	}
-	if s.spec.Ordered && !of.owned {
-		batches = slices.Clone(batches)
+	if mustCopy {
+		rest.batches, rest.memory = slices.Clone(batches), &rawMemory{bytes: size}
 		for i := range batches {
-			batches[i].raw = bytes.Clone(batches[i].raw)
+			rest.batches[i].raw = bytes.Clone(batches[i].raw)
 		}
 	}
-	s.rawBytes += size
-	return &segment{lo: lo, hi: hi, stage: fetched, batches: batches, rawBytes: size, owned: true}
+	s.retain(rest.memory)
+	return rest
 }
 
 func (d *decode) run() {
 	d.buffer = hitBuffers.Get().(*hitBuffer)
+	defer d.buffer.seal()
 	parser := takeParser(d.scan.spec.Filter)
 	defer parser.release()
 	for first := true; len(d.batches) > 0; first, d.batches = false, d.batches[1:] {

@@ -87,6 +87,9 @@ func (p *parser) Decompress(src []byte, codec kgo.CompressionCodecType) ([]byte,
 }
 
 func (p *parser) inflate(src []byte, codec kgo.CompressionCodecType) ([]byte, error) {
+	if codec == kgo.CodecLz4 {
+		return inflateLZ4(p.inflated, src)
+	}
 	if p.inflater == nil {
 		// Only a client can make a decompressor with a limit. This one never dials.
 		client, err := kgo.NewClient(kgo.MaxDecompressBatchBytes(kafka.MaxBatchBytes), kgo.WithPools(bytePool{p}), kgo.DisableClientMetrics())

@@ -27,17 +27,34 @@ type segment struct {
 	lo, hi int64
 	stage  stage
 
-	// batches are in reading order, and rawBytes is their size.
-	batches  []batch
-	rawBytes int
-	// owned is set once the batches no longer pin the reply that they came in.
-	owned bool
+	// batches are in reading order, and point into memory.
+	batches []batch
+	memory  *rawMemory
+	// leftover is set for what an earlier decode had no room for.
+	leftover bool
 
 	buffer *hitBuffer
 	hits   []Hit
 	// mark is a rank that no later hit of the partition is before.
 	mark int64
 	err  error
+}
+
+// rawMemory is a reply, or a copy of part of one. It counts against the budget
+// in full for as long as any segment points into it.
+type rawMemory struct{ bytes, users int }
+
+func (s *Scan) retain(memory *rawMemory) *rawMemory {
+	if memory.users++; memory.users == 1 {
+		s.rawBytes += memory.bytes
+	}
+	return memory
+}
+
+func (s *Scan) release(memory *rawMemory) {
+	if memory.users--; memory.users == 0 {
+		s.rawBytes -= memory.bytes
+	}
 }
 
 // partition is one log's part in a scan.
@@ -144,7 +161,7 @@ func (s *Scan) stumble(p *partition, since time.Time, err error) {
 func (s *Scan) drop(p *partition) {
 	for _, seg := range p.segments {
 		if seg.stage == fetched {
-			s.rawBytes -= seg.rawBytes
+			s.release(seg.memory)
 		}
 		s.retire(seg)
 	}

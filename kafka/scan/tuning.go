@@ -9,9 +9,9 @@ const (
 	// rawBudget bounds the bytes that are being fetched or wait to be decoded.
 	rawBudget = 24 << 20
 	// hitBudget bounds the hits that wait to be handed out.
-	hitBudget = 32 << 20
+	hitBudget = 24 << 20
 
-	maxRequestBytes   = 6 << 20
+	maxRequestBytes   = 4 << 20
 	maxPartitionBytes = 1 << 20
 	minPartitionBytes = 20 << 10
 	// firstRoundBytes is shared by all partitions, so that one page is cheap on a slow link.
@@ -24,7 +24,7 @@ const (
 	// A decode stops at the next batch after softHitBytes, and inside a batch after hardHitBytes.
 	softHitBytes    = 512 << 10
 	hardHitBytes    = 16 << 20
-	minHardHitBytes = 32 << 10
+	minHardHitBytes = 16 << 10
 	// maxHitsPerCall bounds what one call to Next returns.
 	maxHitsPerCall = 8192
 

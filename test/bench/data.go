@@ -37,7 +37,7 @@ var words = strings.Fields("please leave the parcel at front door back office ri
 func order(random *rand.Rand, id int, extra string) []byte {
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	note := extra
-	for len(note) < 60 {
+	for len(note) < 90 {
 		note += " " + pick(words...)
 	}
 	return fmt.Appendf(nil, `{"id":%d,"status":%q,"amount":%d.%02d,"currency":"EUR","customer":{"id":"cust-%06d","city":%q},`+

@@ -23,7 +23,7 @@ func (b *bench) lag(ctx context.Context) error {
 	}
 	brokers := strings.Join(fake.ListenAddrs(), ",")
 	var topics, groups, printed []time.Duration
-	var peak int64
+	var peak int
 	for range b.runs {
 		toTopics, toGroups, held, err := b.openGroups(ctx, brokers)
 		if err != nil {
@@ -41,7 +41,7 @@ func (b *bench) lag(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) openGroups(ctx context.Context, brokers string) (toTopics, toGroups time.Duration, peak int64, err error) {
+func (b *bench) openGroups(ctx context.Context, brokers string) (toTopics, toGroups time.Duration, peak int, err error) {
 	began := time.Now()
 	term, err := terminal.Start(b.command(ctx, b.kscout, "-b", brokers), 80, 24)
 	if err != nil {
@@ -57,6 +57,6 @@ func (b *bench) openGroups(ctx context.Context, brokers string) (toTopics, toGro
 	}
 	toGroups = time.Since(began)
 	time.Sleep(3 * time.Second)
-	term.Close()
-	return toTopics, toGroups, peakMiB(term.Command.ProcessState), nil
+	peak, err = b.quit(term)
+	return toTopics, toGroups, peak, err
 }

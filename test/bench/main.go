@@ -11,18 +11,26 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"kscout/test/cluster"
+	"kscout/test/terminal"
+)
+
+// The benchmark runs itself under these names.
+const (
+	stockLoopCommand = "stock-loop"
+	weighCommand     = "weigh"
 )
 
 // bench is what every benchmark needs.
 type bench struct {
-	brokers, kscout, home string
-	runs                  int
-	shape                 shape
+	brokers, self, kscout, home string
+	runs                        int
+	shape                       shape
 }
 
 func main() {
@@ -42,6 +50,9 @@ func run(ctx context.Context) error {
 	if len(names) > 0 && names[0] == stockLoopCommand {
 		return stockLoop(ctx, b.brokers, names[1], names[2])
 	}
+	if len(names) > 0 && names[0] == weighCommand {
+		return weigh(ctx, names[1:])
+	}
 	if len(names) == 0 {
 		names = []string{"search", "tail", "lag"}
 	}
@@ -50,6 +61,9 @@ func run(ctx context.Context) error {
 	}
 
 	var err error
+	if b.self, err = os.Executable(); err != nil {
+		return err
+	}
 	if b.home, err = os.MkdirTemp("", "kscout-bench"); err != nil {
 		return err
 	}
@@ -73,19 +87,45 @@ func run(ctx context.Context) error {
 }
 
 // command runs with a home of its own, so that no config of the user's applies.
-func (b *bench) command(ctx context.Context, name string, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, name, args...)
+func (b *bench) command(ctx context.Context, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, b.self, append([]string{weighCommand}, args...)...)
 	command.Env = []string{"HOME=" + b.home, "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "LC_ALL=C"}
 	return command
 }
 
-// peakMiB is the most memory that a finished process, or any child of it, held.
-func peakMiB(state *os.ProcessState) int64 {
-	peak := state.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS == "darwin" {
-		return peak >> 20
+// weigh runs a command and notes its peak memory. It is a process of its own
+// because a child's peak starts at the size of its parent.
+func weigh(ctx context.Context, args []string) error {
+	command := exec.CommandContext(ctx, args[0], args[1:]...)
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := command.Run(); err != nil {
+		return err
 	}
-	return peak >> 10
+	peak := command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss >> 10
+	if runtime.GOOS == "darwin" {
+		peak >>= 10
+	}
+	return os.WriteFile(filepath.Join(os.Getenv("HOME"), "peak"), fmt.Append(nil, peak), 0o600)
+}
+
+// peakMiB is the most memory that any one process of the last command held.
+func (b *bench) peakMiB() (int, error) {
+	text, err := os.ReadFile(filepath.Join(b.home, "peak"))
+	if err != nil {
+		return 0, err
+	}
+	return strconv.Atoi(string(text))
+}
+
+// quit ends the explorer and returns its peak memory.
+func (b *bench) quit(term *terminal.Terminal) (int, error) {
+	if err := term.Type("q"); err != nil {
+		return 0, err
+	}
+	if _, err := term.Wait(cluster.Patience); err != nil {
+		return 0, err
+	}
+	return b.peakMiB()
 }
 
 func percentile(times []time.Duration, percent int) time.Duration {

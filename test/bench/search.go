@@ -17,11 +17,8 @@ import (
 	"kscout/test/terminal"
 )
 
-const (
-	stockLoopCommand = "stock-loop"
-	// kcatAtItsBest is large queues and a short fetch wait.
-	kcatAtItsBest = "-X fetch.wait.max.ms=10 -X queued.min.messages=10000000 -X queued.max.messages.kbytes=2097151"
-)
+// kcatAtItsBest is large queues and a short fetch wait.
+const kcatAtItsBest = "-X fetch.wait.max.ms=10 -X queued.min.messages=10000000 -X queued.max.messages.kbytes=2097151"
 
 // contender is a shell command line. The first of a race is ours.
 type contender struct{ name, line string }
@@ -37,14 +34,10 @@ func (b *bench) search(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	fmt.Printf("\n%d JSON records of %d B, %s, %d partitions; medians of %d runs\n", b.shape.records, size/b.shape.records, b.shape.codec, b.shape.partitions, b.runs)
 	ours := fmt.Sprintf("'%s' -C -b %s -t %s -e -q", b.kscout, b.brokers, topic)
 	kcat := fmt.Sprintf("kcat -C -b %s -t %s -e -q %s", b.brokers, topic, kcatAtItsBest)
-	stock := fmt.Sprintf("'%s' -b %s %s %s", self, b.brokers, stockLoopCommand, topic)
+	stock := fmt.Sprintf("'%s' -b %s %s %s", b.self, b.brokers, stockLoopCommand, topic)
 	exact := func(text string) []contender {
 		return []contender{{"kscout --where", ours + " --where " + text}, {"stock kgo loop", stock + " " + text}, {"kcat | grep -F", kcat + " | grep -F " + text}}
 	}
@@ -67,7 +60,7 @@ func (b *bench) search(ctx context.Context) error {
 
 // race runs the contenders in turns, after one round to warm up, and checks that they agree.
 func (b *bench) race(ctx context.Context, title string, contenders []contender) error {
-	times, peaks := make([][]time.Duration, len(contenders)), make([]int64, len(contenders))
+	times, peaks := make([][]time.Duration, len(contenders)), make([]int, len(contenders))
 	var answer []string
 	for run := range b.runs + 1 {
 		for i, c := range contenders {
@@ -79,8 +72,13 @@ func (b *bench) race(ctx context.Context, title string, contenders []contender) 
 				return fmt.Errorf("%s: %w", c.name, err)
 			}
 			if run > 0 {
-				times[i], peaks[i] = append(times[i], time.Since(began)), max(peaks[i], peakMiB(command.ProcessState))
+				times[i] = append(times[i], time.Since(began))
 			}
+			peak, err := b.peakMiB()
+			if err != nil {
+				return err
+			}
+			peaks[i] = max(peaks[i], peak)
 			lines := slices.Sorted(strings.Lines(string(out)))
 			if answer != nil && !slices.Equal(lines, answer) {
 				return fmt.Errorf("%s: %s gave another answer: %d lines, not %d", title, c.name, len(lines), len(answer))
@@ -116,8 +114,9 @@ func (b *bench) explorerSearch(ctx context.Context, topic string) error {
 			return err
 		}
 	}
-	fmt.Printf("\nrare text, exact case, in the explorer\n  %-16s %6.3f s\n", "key to complete", percentile(times, 50).Seconds())
-	return nil
+	peak, err := b.quit(term)
+	fmt.Printf("\nrare text, exact case, in the explorer\n  %-16s %6.3f s  %13d MiB\n", "key to complete", percentile(times, 50).Seconds(), peak)
+	return err
 }
 
 func awaitText(term *terminal.Terminal, text string) (string, error) {

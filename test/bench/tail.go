@@ -80,10 +80,8 @@ func (b *bench) tail(ctx context.Context) error {
 		return err
 	}
 	rate := float64(written.Load()) / time.Since(began).Seconds()
-	if err := term.Type("q"); err != nil {
-		return err
-	}
-	if _, err := term.Wait(cluster.Patience); err != nil {
+	peak, err := b.quit(term)
+	if err != nil {
 		return err
 	}
 
@@ -93,7 +91,7 @@ func (b *bench) tail(ctx context.Context) error {
 	}
 	fmt.Printf("\ntail of %.0f records a second for %s, at 120x35\n", rate, *tailTime)
 	fmt.Printf("  age of the newest row   %s\n  key to screen, tailing  %s\n  key to screen, idle     %s\n", spread(behind), spread(busyKeys), spread(idleKeys))
-	fmt.Printf("  peak memory             %d MiB\n  to the terminal         %.0f bytes a second\n", peakMiB(term.Command.ProcessState), bytesPerSecond)
+	fmt.Printf("  peak memory             %d MiB\n  to the terminal         %.0f bytes a second\n", peak, bytesPerSecond)
 	return nil
 }
 
