@@ -11,8 +11,9 @@ import (
 // Interrupt quits from anywhere, a text field included, and cannot be rebound.
 const Interrupt = "ctrl+c"
 
-var keyName = regexp.MustCompile(`^(?:[^\s\pC]|(?:ctrl\+)?(?:alt\+)?(?:shift\+)?(?:[^\s\pC\p{Lu}]|` +
-	`up|down|left|right|pgup|pgdown|home|end|enter|esc|tab|space|backspace|delete|insert|f[1-9]|f1[0-2]))$`)
+// keyName is how the terminal's keys are spelt. A shifted character is itself: T, not shift+t.
+var keyName = regexp.MustCompile(`^(?:[^\s\pC]|(?:ctrl\+)?(?:alt\+)?(?:[^\s\pC\p{Lu}]|(?:shift\+)?(?:` +
+	`up|down|left|right|pgup|pgdown|home|end|enter|esc|tab|space|backspace|delete|insert|f[1-9]|f1[0-2])))$`)
 
 // Map is the action table with the user's keys applied.
 type Map struct {

@@ -124,7 +124,9 @@ func (c *course) keepsUp(p *Partition) bool {
 // recent is the troughs of the short trend.
 func (c *course) recent() []trough {
 	last := c.troughs[len(c.troughs)-1]
-	from := slices.IndexFunc(c.troughs, func(t trough) bool { return last.at.Sub(t.at) <= shortTrend })
+	// Sparse samples blur when each commit was made, and a longer span evens that out.
+	span := max(shortTrend, 8*last.blur)
+	from := slices.IndexFunc(c.troughs, func(t trough) bool { return last.at.Sub(t.at) <= span })
 	return c.troughs[max(min(from, len(c.troughs)-minTroughs), 0):]
 }
 

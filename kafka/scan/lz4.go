@@ -61,10 +61,11 @@ func inflateLZ4(dst, src []byte) ([]byte, error) {
 		if flags&lz4Independent == 0 {
 			dictionary = dst[max(len(dst)-lz4Window, 0):]
 		}
-		// Most blocks are far below their limit, so the room there is gets a try first.
+		// Most blocks are far below their limit, so a little room gets a try first.
+		dst = slices.Grow(dst, 4*size+1)
 		n, err := lz4.UncompressBlockWithDict(src[:size], dst[len(dst):cap(dst)], dictionary)
 		for most := min(maxBlock, lz4MaxRatio*size); err != nil && cap(dst)-len(dst) < most; {
-			dst = slices.Grow(dst, max(cap(dst)+cap(dst)-len(dst), 4*size))
+			dst = slices.Grow(dst, 2*cap(dst)-len(dst))
 			n, err = lz4.UncompressBlockWithDict(src[:size], dst[len(dst):cap(dst)], dictionary)
 		}
 		if err != nil {

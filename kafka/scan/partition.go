@@ -44,11 +44,10 @@ type segment struct {
 // in full for as long as any segment points into it.
 type rawMemory struct{ bytes, users int }
 
-func (s *Scan) retain(memory *rawMemory) *rawMemory {
+func (s *Scan) retain(memory *rawMemory) {
 	if memory.users++; memory.users == 1 {
 		s.rawBytes += memory.bytes
 	}
-	return memory
 }
 
 func (s *Scan) release(memory *rawMemory) {

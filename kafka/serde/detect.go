@@ -102,5 +102,6 @@ var inventedToken = regexp.MustCompile(`^(?:[-0-9]* ?\(?0?x?[0-9a-f]*\)?|@?[-+.0
 // JSON punctuation.
 func Invents(text string) bool {
 	text = strings.ToLower(text)
-	return inventedToken.MatchString(text) || strings.Contains("true,false,null,nan,+inf,-inf", text)
+	const keywords = "true,false,null,nan,+inf,-inf"
+	return inventedToken.MatchString(text) || strings.Contains(keywords, text)
 }

@@ -48,11 +48,11 @@ func (b *bench) openGroups(ctx context.Context, brokers string) (toTopics, toGro
 		return 0, 0, 0, err
 	}
 	defer term.Close()
-	if _, err := awaitText(term, "topic-00000"); err != nil {
+	if err := awaitText(term, "topic-00000"); err != nil {
 		return 0, 0, 0, err
 	}
 	toTopics, began = time.Since(began), time.Now()
-	if _, err := typeAndAwait(term, "5", "2,000 groups"); err != nil {
+	if err := typeAndAwait(term, "5", "2,000 groups"); err != nil {
 		return 0, 0, 0, err
 	}
 	toGroups = time.Since(began)

@@ -102,11 +102,11 @@ func (b *bench) explorerSearch(ctx context.Context, topic string) error {
 	defer term.Close()
 	var times []time.Duration
 	for range b.runs {
-		if _, err := awaitText(term, "end of log"); err != nil {
+		if err := awaitText(term, "end of log"); err != nil {
 			return err
 		}
 		began := time.Now()
-		if _, err := typeAndAwait(term, "/"+rareText+terminal.Enter, fmt.Sprintf("%d found · search complete", rareHits)); err != nil {
+		if err := typeAndAwait(term, "/"+rareText+terminal.Enter, fmt.Sprintf("%d found · search complete", rareHits)); err != nil {
 			return err
 		}
 		times = append(times, time.Since(began))
@@ -119,13 +119,14 @@ func (b *bench) explorerSearch(ctx context.Context, topic string) error {
 	return err
 }
 
-func awaitText(term *terminal.Terminal, text string) (string, error) {
-	return term.Await(cluster.Patience, func(screen string) bool { return strings.Contains(screen, text) })
+func awaitText(term *terminal.Terminal, text string) error {
+	_, err := term.Await(cluster.Patience, func(screen string) bool { return strings.Contains(screen, text) })
+	return err
 }
 
-func typeAndAwait(term *terminal.Terminal, keys, text string) (string, error) {
+func typeAndAwait(term *terminal.Terminal, keys, text string) error {
 	if err := term.Type(keys); err != nil {
-		return "", err
+		return err
 	}
 	return awaitText(term, text)
 }

@@ -40,14 +40,14 @@ func (b *bench) tail(ctx context.Context) error {
 		return err
 	}
 	defer term.Close()
-	if _, err := awaitText(term, "end of log"); err != nil {
+	if err := awaitText(term, "end of log"); err != nil {
 		return err
 	}
 	idleKeys, err := keyTimes(term, 5*time.Second, func() {})
 	if err != nil {
 		return err
 	}
-	if _, err := typeAndAwait(term, "t", "tailing"); err != nil {
+	if err := typeAndAwait(term, "t", "tailing"); err != nil {
 		return err
 	}
 

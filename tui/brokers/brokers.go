@@ -55,7 +55,7 @@ func New(env *pane.Env) *Pane {
 	count := func(n int) draw.Line { return draw.Text(draw.Plain, format.Number(int64(n))) }
 	p.list.Columns = []widget.Column[*row]{
 		{Title: "ID", Right: true, Cell: func(r *row, _ int) draw.Line { return draw.Textf(draw.Plain, "%d", r.ID) }},
-		{Title: "ADDRESS", Flex: true, Min: 15, Cell: func(r *row, _ int) draw.Line { return draw.Text(draw.Plain, r.Address) }},
+		{Title: "ADDRESS", Flex: true, Min: 9, Cell: func(r *row, _ int) draw.Line { return draw.Text(draw.Plain, r.Address) }},
 		{Title: "RACK", Spare: 3, Max: 16, Cell: func(r *row, _ int) draw.Line { return draw.Text(draw.Plain, r.Rack) }},
 		{
 			Title: "LEADERS", Right: true, Spare: 1, Cell: func(r *row, _ int) draw.Line { return count(r.leaders) },

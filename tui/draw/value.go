@@ -38,7 +38,8 @@ func Value(shape serde.Shape, text []byte) Line {
 func JSON(text []byte, inString bool) Line {
 	var line Line
 	for len(text) > 0 {
-		size, style := 1, Muted
+		var size int
+		style := Muted
 		switch first := text[0]; {
 		case inString || first == '"':
 			if size, style = stringSize(text, inString), Green; size < len(text) && text[size] == ':' {

@@ -15,6 +15,8 @@ type cursor struct {
 	heading browse.Edge
 	// owed is the part of a move that waits for rows to load.
 	owed int
+	// paging is set while the screen moves with the cursor, and not only when the cursor leaves it.
+	paging bool
 }
 
 // place keeps the cursor on a loaded row and on screen.
@@ -29,12 +31,13 @@ func (c *cursor) place(w *browse.Window, page int, tailing bool) {
 	case !c.moved:
 		c.row, c.top = 0, 0
 	case c.owed != 0:
-		owed := c.owed
-		c.owed = 0
-		c.move(w, owed, page)
+		c.advance(w, page)
 	}
 	c.row = max(min(c.row, w.End()-1), w.First())
-	c.top = max(min(c.top, c.row), c.row-page+1, w.First())
+	// The rows above may be on their way, and the screen then stays where it will be.
+	if c.top = max(min(c.top, c.row), c.row-page+1); !c.moved || !c.paging || w.View.Scans() || !w.More(browse.Older) {
+		c.top = max(c.top, w.First())
+	}
 }
 
 // pastEnd reports whether the view began after the last record, and so shows those before.
@@ -50,17 +53,22 @@ func (c *cursor) move(w *browse.Window, by, page int) {
 	if heading != c.heading {
 		c.owed = 0
 	}
-	c.moved, c.heading = true, heading
-	target := c.row + by
-	reached := max(min(target, w.End()-1), w.First())
-	if by >= page || by <= -page {
-		// A page moves the screen with the cursor, but not past the end.
-		c.top = min(c.top+reached-c.row, max(c.top, w.End()-page))
+	c.moved, c.heading, c.owed, c.paging = true, heading, c.owed+by, by >= page || by <= -page
+	c.advance(w, page)
+}
+
+// advance goes as much of the owed way as the loaded rows allow.
+func (c *cursor) advance(w *browse.Window, page int) {
+	step := max(min(c.row+c.owed, w.End()-1), w.First()) - c.row
+	c.row, c.owed = c.row+step, c.owed-step
+	if lastTop := max(c.top, w.End()-page); c.paging {
+		if c.top += step; !w.More(browse.Newer) {
+			c.top = min(c.top, lastTop)
+		}
 	}
-	c.row = reached
 	// A search may take long, and a jump by then would be a surprise.
-	if w.More(heading) && !w.View.Scans() {
-		c.owed += target - reached
+	if !w.More(c.heading) || w.View.Scans() {
+		c.owed = 0
 	}
 }
 

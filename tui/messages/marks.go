@@ -11,12 +11,12 @@ import (
 const lookBack = 300
 
 // marks names, for each row on screen, the groups whose first unread record it is.
-func (p *Pane) marks() map[*record.Record]draw.Line {
+func (p *Pane) marks(top int) map[*record.Record]draw.Line {
 	readers := p.env.Lag.Readers(p.view.Topic)
 	if len(readers) == 0 {
 		return nil
 	}
-	w, top := p.window, p.cursor.top
+	w := p.window
 	previous := map[int32]int64{}
 	for _, r := range w.Rows(top-lookBack, top) {
 		previous[r.Partition] = r.Offset

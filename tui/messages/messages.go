@@ -89,7 +89,7 @@ func (p *Pane) Sync(size draw.Size) {
 		p.size = size
 	}
 	if size.Empty() && !p.detail.Visible() || p.view.Topic == "" {
-		p.opening.Stop()
+		// An opening runs on, because a dialog may be waiting for it.
 		p.stopReading()
 		p.stats.Stop()
 		return
@@ -258,13 +258,15 @@ func (p *Pane) Preview(height int) (pane.Pane, int) {
 // View implements pane.Pane.
 func (p *Pane) View(focused bool) []draw.Line {
 	var rows []*record.Record
+	var top int
 	if p.window != nil {
-		rows = p.window.Rows(p.cursor.top, p.cursor.top+p.page())
+		top = max(p.cursor.top, p.window.First())
+		rows = p.window.Rows(top, top+p.page())
 	}
 	if len(rows) == 0 {
 		style, text := p.whyNoRows()
 		return draw.Notice(style, text, p.size)
 	}
-	p.rows.marks = p.marks()
-	return p.rows.render(rows, p.cursor.row-p.cursor.top, focused, p.size.Width)
+	p.rows.marks = p.marks(top)
+	return p.rows.render(rows, p.cursor.row-top, focused, p.size.Width)
 }

@@ -133,7 +133,7 @@ func (t *rowTable) value(r *record.Record, width int) draw.Line {
 	if width == 0 {
 		return draw.Concat(t.cells(r).value, mark)
 	}
-	mark = mark.Cut(width / 2)
+	mark = mark.Cut(max(width/2, width-t.cells(r).value.Width()))
 	width -= mark.Width()
 	return draw.Concat(t.scrolled(t.cells(r), width).Fit(width), mark)
 }

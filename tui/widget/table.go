@@ -57,7 +57,7 @@ func (t *Table[R]) Render(rows []R, selection Selection, width int, heading func
 				cells = append(cells, cell(c).Fit(c.width))
 			}
 		}
-		return draw.Join(draw.Spaces(gap), cells...).Fit(width - 1)
+		return draw.Join(draw.Spaces(gap), cells...).Slice(0, width-1).Fit(width - 1)
 	}
 	out := []draw.Line{draw.Concat(draw.Spaces(1), line(func(c placed[R]) draw.Line { return draw.Text(draw.Muted, heading(c.Column)) }))}
 	for i, row := range rows {
