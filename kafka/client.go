@@ -20,6 +20,8 @@ const (
 	requestTimeout = 15 * time.Second
 	// hedgeDelay is how long one broker may sit on a request that any broker can answer.
 	hedgeDelay = time.Second
+	// stragglerDelay is the least that an Impatient call waits after the first reply.
+	stragglerDelay = 1500 * time.Millisecond
 )
 
 // Config says how to reach a cluster.
@@ -98,7 +100,7 @@ func detach[T any](ctx context.Context, call func(context.Context) (T, error)) (
 		return r.value, r.err
 	case <-ctx.Done():
 		var none T
-		return none, ctx.Err()
+		return none, context.Cause(ctx)
 	}
 }
 
@@ -155,17 +157,35 @@ func askAny[R any](ctx context.Context, c *Client, build func() request[R]) (R, 
 	}
 }
 
+type impatience struct{}
+
+// Impatient marks calls to several brokers whose figures are refreshed anyway.
+// They go without a broker that is far slower than the first to answer, so a
+// frozen one blanks only its own figures, and a slow link blanks none.
+func Impatient(ctx context.Context) context.Context {
+	return context.WithValue(ctx, impatience{}, true)
+}
+
 // eachBroker runs call for every broker at once, and collect for each result in turn.
-func eachBroker[B comparable, W, R any](work map[B]W, call func(B, W) (R, error), collect func(B, R, error)) {
+func eachBroker[B comparable, W, R any](ctx context.Context, work map[B]W, call func(context.Context, B, W) (R, error), collect func(B, R, error)) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	var wait sync.WaitGroup
 	var mu sync.Mutex
+	var cutOff *time.Timer
+	began := time.Now()
 	for broker, w := range work {
 		wait.Go(func() {
-			response, err := call(broker, w)
+			response, err := call(ctx, broker, w)
 			mu.Lock()
 			defer mu.Unlock()
+			if err == nil && cutOff == nil && ctx.Value(impatience{}) != nil {
+				cutOff = time.AfterFunc(stragglerDelay+2*time.Since(began), func() { cancel(context.DeadlineExceeded) })
+			}
 			collect(broker, response, err)
 		})
 	}
-	wait.Wait()
+	if wait.Wait(); cutOff != nil {
+		cutOff.Stop()
+	}
 }

@@ -43,7 +43,7 @@ func (c *Client) Sizes(ctx context.Context, partitions []Partition) map[record.T
 
 func (c *Client) disks(ctx context.Context, wanted map[int32][]Partition) map[int32]Disk {
 	disks := map[int32]Disk{}
-	eachBroker(wanted, func(broker int32, partitions []Partition) (*kmsg.DescribeLogDirsResponse, error) {
+	eachBroker(ctx, wanted, func(ctx context.Context, broker int32, partitions []Partition) (*kmsg.DescribeLogDirsResponse, error) {
 		req := kmsg.NewPtrDescribeLogDirsRequest()
 		for _, p := range partitions {
 			if n := len(req.Topics); n == 0 || req.Topics[n-1].Topic != p.Topic {

@@ -43,7 +43,7 @@ func (c *Client) Groups(ctx context.Context, brokers []Broker) ([]Group, map[int
 	}
 	var groups []Group
 	failed := map[int32]error{}
-	eachBroker(all, func(broker int32, _ struct{}) (*kmsg.ListGroupsResponse, error) {
+	eachBroker(ctx, all, func(ctx context.Context, broker int32, _ struct{}) (*kmsg.ListGroupsResponse, error) {
 		return ask(ctx, c, broker, kmsg.NewPtrListGroupsRequest())
 	}, func(broker int32, response *kmsg.ListGroupsResponse, err error) {
 		if err == nil {
@@ -94,7 +94,7 @@ func byCoordinator(groups []Group) map[groupBatch][]string {
 func (c *Client) Commits(ctx context.Context, groups []Group) map[string]Commits {
 	commits := make(map[string]Commits, len(groups))
 	batches := byCoordinator(groups)
-	eachBroker(batches, func(batch groupBatch, names []string) (map[string]Commits, error) {
+	eachBroker(ctx, batches, func(ctx context.Context, batch groupBatch, names []string) (map[string]Commits, error) {
 		if batch.kind == ShareGroup {
 			return c.shareOffsets(ctx, batch.coordinator, names)
 		}

@@ -41,7 +41,7 @@ var describeCalls = map[GroupType]describeCall{ClassicGroup: describeClassic, Co
 func (c *Client) Describe(ctx context.Context, groups []Group) map[string]Description {
 	descriptions := make(map[string]Description, len(groups))
 	batches := byCoordinator(groups)
-	eachBroker(batches, func(batch groupBatch, names []string) (map[string]Description, error) {
+	eachBroker(ctx, batches, func(ctx context.Context, batch groupBatch, names []string) (map[string]Description, error) {
 		call, known := describeCalls[batch.kind]
 		if !known {
 			return nil, fmt.Errorf("the members of a %s group cannot be listed", batch.kind)

@@ -201,11 +201,9 @@ func newTopic(t kmsg.MetadataResponseTopic, live map[int32]string) Topic {
 
 // Controller finds the active controller, which under KRaft need not be a broker.
 func (c *Client) Controller(ctx context.Context, cluster *Cluster) (int32, error) {
-	if len(cluster.Brokers) == 0 {
-		return NoLeader, errors.New("the cluster lists no brokers")
-	}
-	broker := cluster.Brokers[0].ID
-	versions, err := ask(ctx, c, broker, &kmsg.ApiVersionsRequest{ClientSoftwareName: "kscout", ClientSoftwareVersion: "1"})
+	versions, err := askAny(ctx, c, func() request[*kmsg.ApiVersionsResponse] {
+		return &kmsg.ApiVersionsRequest{ClientSoftwareName: "kscout", ClientSoftwareVersion: "1"}
+	})
 	if err != nil {
 		return NoLeader, err
 	}
@@ -215,9 +213,11 @@ func (c *Client) Controller(ctx context.Context, cluster *Cluster) (int32, error
 	if !hasQuorum {
 		return cluster.Controller, nil
 	}
-	quorum, err := ask(ctx, c, broker, &kmsg.DescribeQuorumRequest{Topics: []kmsg.DescribeQuorumRequestTopic{
-		{Topic: "__cluster_metadata", Partitions: []kmsg.DescribeQuorumRequestTopicPartition{{}}},
-	}})
+	quorum, err := askAny(ctx, c, func() request[*kmsg.DescribeQuorumResponse] {
+		return &kmsg.DescribeQuorumRequest{Topics: []kmsg.DescribeQuorumRequestTopic{
+			{Topic: "__cluster_metadata", Partitions: []kmsg.DescribeQuorumRequestTopicPartition{{}}},
+		}}
+	})
 	if err != nil {
 		return NoLeader, err
 	}

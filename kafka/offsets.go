@@ -53,7 +53,7 @@ func (c *Client) ListOffsets(ctx context.Context, partitions []Partition, timest
 		listed[p.TopicPartition] = ListedOffset{Err: ErrOffline}
 	}
 	led := byLeader(partitions)
-	eachBroker(led, func(leader int32, partitions []Partition) (*kmsg.ListOffsetsResponse, error) {
+	eachBroker(ctx, led, func(ctx context.Context, leader int32, partitions []Partition) (*kmsg.ListOffsetsResponse, error) {
 		return ask(ctx, c, leader, listOffsetsRequest(partitions, timestamp, isolation))
 	}, func(leader int32, response *kmsg.ListOffsetsResponse, err error) {
 		for _, p := range led[leader] {

@@ -8,9 +8,6 @@ import (
 	"kscout/kafka/record"
 )
 
-// statsTimeout is how long figures wait for one broker before they go without it.
-const statsTimeout = 2500 * time.Millisecond
-
 // Stats is how much some topics hold at one moment.
 type Stats struct {
 	Topics  []Topic
@@ -30,18 +27,11 @@ func (c *Client) Stats(ctx context.Context, names ...string) (Stats, error) {
 	for _, topic := range cluster.Topics {
 		partitions = append(partitions, topic.Partitions...)
 	}
-	ctx, cancel := Impatient(ctx)
-	defer cancel()
+	ctx = Impatient(ctx)
 	stats := Stats{Topics: cluster.Topics, At: time.Now()}
 	var wait sync.WaitGroup
 	wait.Go(func() { stats.Extents = c.Extents(ctx, partitions) })
 	wait.Go(func() { stats.Sizes = c.Sizes(ctx, partitions) })
 	wait.Wait()
 	return stats, nil
-}
-
-// Impatient bounds a call to several brokers whose figures are refreshed
-// anyway, so that a frozen broker blanks its own and holds up no others.
-func Impatient(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(ctx, statsTimeout)
 }

@@ -22,6 +22,8 @@ const (
 	maxRounds     = 8
 	roundsAtOnce  = 2
 	probePatience = time.Second
+	// probeTime bounds the wait for ages. What is missing then is read next time.
+	probeTime = 2 * time.Second
 )
 
 // probe is a place where some group goes on reading.
@@ -41,6 +43,11 @@ const (
 
 // readHeads finds the first unread record at each commit. They are cached by offset.
 func (m *Monitor) readHeads(ctx context.Context, sample *lag.Sample, focus Focus) {
+	if !focus.Everything {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, probeTime)
+		defer cancel()
+	}
 	sample.Heads = map[record.ID]lag.Head{}
 	var probes []probe
 	for _, g := range sample.Groups {

@@ -52,35 +52,27 @@ func New(client *kafka.Client, only ...string) *Monitor { return &Monitor{client
 func (m *Monitor) Sample(ctx context.Context, focus Focus) (*lag.Snapshot, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	step := func(run func(context.Context)) {
-		ctx, cancel := kafka.Impatient(ctx)
-		defer cancel()
-		run(ctx)
+	if !focus.Everything {
+		ctx = kafka.Impatient(ctx)
 	}
-	if focus.Everything {
-		step = func(run func(context.Context)) { run(ctx) }
-	}
-
 	cluster, err := m.client.Topics(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var sample lag.Sample
 	var listErr error
-	step(func(ctx context.Context) { sample.Groups, listErr = m.list(ctx, cluster.Brokers) })
-	step(func(ctx context.Context) { m.readGroups(ctx, sample.Groups, focus) })
+	sample.Groups, listErr = m.list(ctx, cluster.Brokers)
+	m.readGroups(ctx, sample.Groups, focus)
 	partitions, err := m.readTopics(ctx, &sample)
 	if err != nil {
 		return nil, err
 	}
 	sample.At = time.Now()
-	step(func(ctx context.Context) { sample.Extents = m.client.Extents(ctx, partitions) })
-	step(func(ctx context.Context) {
-		var wait sync.WaitGroup
-		wait.Go(func() { m.readRetention(ctx, &sample, focus) })
-		m.readHeads(ctx, &sample, focus)
-		wait.Wait()
-	})
+	sample.Extents = m.client.Extents(ctx, partitions)
+	var wait sync.WaitGroup
+	wait.Go(func() { m.readRetention(ctx, &sample, focus) })
+	m.readHeads(ctx, &sample, focus)
+	wait.Wait()
 	// Half a sample would look like a cluster that failed.
 	if err := ctx.Err(); err != nil {
 		return nil, err

@@ -48,7 +48,6 @@ func TestEveryLagIsRightInACrowdAndRequestsDoNotGrowWithIt(t *testing.T) {
 		})
 		m := New(client)
 		focus := Focus{Groups: []string{"group-0000", "group-0001", "group-0002"}}
-		// Unhurried, since a loaded test machine is not a frozen broker.
 		snapshot := sample(t, m, Focus{Everything: true})
 		for name, lag := range want {
 			if r := snapshot.Report(name); r == nil || r.Lag != lag || r.Err != nil || r.Failed > 0 {

@@ -121,11 +121,9 @@ func (p *Pane) Sync(size draw.Size) {
 	p.list.Resize(size)
 	client, cluster := p.env.Client, p.cluster
 	p.details.Watch(p.env.Worker, fmt.Sprint(cluster.Brokers), pace, func(ctx context.Context) (details, error) {
-		ctx, cancel := kafka.Impatient(ctx)
-		defer cancel()
 		d := details{controller: kafka.NoLeader}
 		var wait sync.WaitGroup
-		wait.Go(func() { d.disks = client.Disks(ctx, cluster.Brokers) })
+		wait.Go(func() { d.disks = client.Disks(kafka.Impatient(ctx), cluster.Brokers) })
 		if controller, err := client.Controller(ctx, cluster); err == nil {
 			d.controller = controller
 		}
