@@ -101,7 +101,10 @@ func consume(ctx context.Context, s *session, read *readFlags, pipe *pipeFlags) 
 		err = c.printNewest(ctx, spec, read.newest)
 	case pipe.exit || req.To.Kind != record.Unset:
 		_, err = c.run(ctx, spec, c.print)
-	case len(plan.Gaps) == 0:
+	case len(plan.Gaps) > 0:
+		// It would run on without them, and never get to say so.
+		return fmt.Errorf("cannot follow partition %d: %w; -p chooses others, and -e reads what can be read", plan.Gaps[0].Partition, plan.Gaps[0].Err)
+	default:
 		spec.Direction, spec.Patience, spec.Grow = scan.Follow, scan.Forever, plan.WholeTopic()
 		// Interrupting is how a follow is meant to end.
 		if _, err = c.run(ctx, spec, c.print); errors.Is(err, context.Canceled) {
@@ -184,8 +187,12 @@ func (c *consumer) printNewest(ctx context.Context, spec scan.Spec, n int) error
 		slices.Reverse(held)
 		return c.print(held)
 	}
-	// The second pass meets the same gaps again, and reports them itself.
-	c.gaps = slices.DeleteFunc(c.gaps, func(gap scan.Gap) bool { return gap.To > gap.From })
+	// What the first pass could not count must not be printed by the second.
+	for _, gap := range c.gaps {
+		if from, read := oldest[gap.TopicPartition]; read {
+			oldest[gap.TopicPartition] = max(from, gap.To)
+		}
+	}
 	spec.From = oldest
 	_, err = c.run(ctx, spec, c.print)
 	return err

@@ -98,7 +98,7 @@ func (c *lagCommand) run(ctx context.Context) error {
 		return err
 	}
 	if missing := c.missing(snapshot); missing != nil && !c.waits && snapshot.Err == nil {
-		return cmp.Or(c.print(snapshot), missing)
+		return cmp.Or(missing, c.print(snapshot))
 	}
 	status := newStatusLine(c.session.streams, false)
 	defer status.clear()
@@ -112,9 +112,12 @@ func (c *lagCommand) run(ctx context.Context) error {
 			}
 		case !c.waits && !c.watch && time.Since(began) >= c.observe:
 			status.clear()
-			return cmp.Or(c.print(snapshot), err, c.incomplete(snapshot))
+			return cmp.Or(err, c.incomplete(snapshot), c.print(snapshot))
 		}
-		if err := c.report(status, snapshot, obstacle, err != nil); err != nil {
+		if err := c.report(status, snapshot, obstacle, err != nil); err != nil && c.waits {
+			// Not the closed pipe, which counts as success.
+			return fmt.Errorf("the output was closed while waiting: %w", obstacle)
+		} else if err != nil {
 			return err
 		}
 		if worker.Sleep(limited, c.interval) {
@@ -130,7 +133,7 @@ func (c *lagCommand) run(ctx context.Context) error {
 			return ctx.Err()
 		case limited.Err() != nil:
 			status.clear()
-			return cmp.Or(c.print(snapshot), fmt.Errorf("timed out after %s: %w", c.timeout, obstacle))
+			return cmp.Or(fmt.Errorf("timed out after %s: %w", c.timeout, obstacle), c.print(snapshot))
 		}
 	}
 }
@@ -203,6 +206,11 @@ func (c *lagCommand) notBelow(snapshot *lag.Snapshot) error {
 			return fmt.Errorf("the lag of group %q is %s", r.Name, format.Number(r.Lag))
 		case r.Measured == 0 && len(c.groups) > 0:
 			return fmt.Errorf("group %q has no commit", r.Name)
+		}
+		for _, p := range r.Partitions {
+			if !p.HasCommit && p.End > p.Start {
+				return fmt.Errorf("group %q has no commit in %s, which holds records", r.Name, p.TopicPartition)
+			}
 		}
 	}
 	return nil

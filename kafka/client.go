@@ -72,9 +72,6 @@ func (c *Client) dial(options ...kgo.Opt) (*kgo.Client, error) {
 	return kgo.NewClient(slices.Concat(c.options, options)...)
 }
 
-// Seeds returns the addresses that the client was given.
-func (c *Client) Seeds() []string { return c.seeds }
-
 // Close ends every connection, and with them every request under way.
 func (c *Client) Close() {
 	c.lanes.close()

@@ -62,7 +62,7 @@ func onlySettings(response *kmsg.DescribeConfigsResponse, err error) ([]Setting,
 		return nil, err
 	}
 	if len(response.Resources) == 0 {
-		return nil, errNoAnswer
+		return nil, ErrNoAnswer
 	}
 	var settings []Setting
 	for _, c := range response.Resources[0].Configs {
@@ -89,7 +89,7 @@ func (c *Client) Retentions(ctx context.Context, topics []string) map[string]Ret
 	}
 	response, err := c.describeTopics(ctx, topics, []string{"cleanup.policy", "retention.ms", "retention.bytes"})
 	for _, topic := range topics {
-		retentions[topic] = Retention{Err: cmp.Or(err, errNoAnswer)}
+		retentions[topic] = Retention{Err: cmp.Or(err, ErrNoAnswer)}
 	}
 	if err == nil {
 		for _, resource := range response.Resources {

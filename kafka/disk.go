@@ -66,7 +66,7 @@ func (c *Client) disks(ctx context.Context, wanted map[int32][]Partition) map[in
 func newDisk(response *kmsg.DescribeLogDirsResponse) Disk {
 	disk := Disk{Sizes: map[record.TopicPartition]int64{}, Err: CodeError(response.ErrorCode)}
 	if len(response.Dirs) == 0 {
-		disk.Err = cmp.Or(disk.Err, errNoAnswer)
+		disk.Err = cmp.Or(disk.Err, ErrNoAnswer)
 	}
 	for _, dir := range response.Dirs {
 		disk.Err = cmp.Or(disk.Err, CodeError(dir.ErrorCode))

@@ -16,6 +16,9 @@ import (
 // ErrOffline means that a partition has no leader to read from.
 var ErrOffline = errors.New("offline: no leader")
 
+// ErrNoAnswer means that a reply said nothing of something that was asked.
+var ErrNoAnswer = errors.New("the broker left it out of its reply")
+
 // UnreachableError is a request that got no reply.
 type UnreachableError struct {
 	// Target names the broker or the cluster.
@@ -102,7 +105,7 @@ func CodeError(code int16) error {
 
 // Transient reports whether the same request may succeed with fresh metadata.
 func Transient(err error) bool {
-	return Unreachable(err) || errors.Is(err, ErrOffline) || kerr.IsRetriable(err)
+	return Unreachable(err) || errors.Is(err, ErrOffline) || errors.Is(err, ErrNoAnswer) || kerr.IsRetriable(err)
 }
 
 // Unreachable reports whether a request got no reply.

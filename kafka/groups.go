@@ -117,7 +117,7 @@ func commitsOf(fetched map[string]Commits, group string, err error) Commits {
 	if commits, answered := fetched[group]; answered {
 		return commits
 	}
-	return Commits{Err: cmp.Or(err, errNoAnswer)}
+	return Commits{Err: cmp.Or(err, ErrNoAnswer)}
 }
 
 func (c *Client) fetchOffsets(ctx context.Context, coordinator string, groups []string) (map[string]Commits, error) {

@@ -51,7 +51,7 @@ func (c *Client) Describe(ctx context.Context, groups []Group) map[string]Descri
 		for _, name := range batches[batch] {
 			d, answered := described[name]
 			if !answered {
-				d.Err = cmp.Or(err, errNoAnswer)
+				d.Err = cmp.Or(err, ErrNoAnswer)
 			}
 			slices.SortFunc(d.Members, func(a, b Member) int { return cmp.Or(cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.ID, b.ID)) })
 			for _, m := range d.Members {

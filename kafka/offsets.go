@@ -3,7 +3,6 @@ package kafka
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -37,8 +36,6 @@ const (
 // NoOffset is listed where no record is as late as the timestamp.
 const NoOffset = -1
 
-var errNoAnswer = errors.New("the broker left it out of its reply")
-
 // ListedOffset is one partition's answer to ListOffsets.
 type ListedOffset struct {
 	Offset, Timestamp int64
@@ -57,7 +54,7 @@ func (c *Client) ListOffsets(ctx context.Context, partitions []Partition, timest
 		return ask(ctx, c, leader, listOffsetsRequest(partitions, timestamp, isolation))
 	}, func(leader int32, response *kmsg.ListOffsetsResponse, err error) {
 		for _, p := range led[leader] {
-			listed[p.TopicPartition] = ListedOffset{Err: cmp.Or(err, errNoAnswer)}
+			listed[p.TopicPartition] = ListedOffset{Err: cmp.Or(err, ErrNoAnswer)}
 		}
 		if err != nil {
 			return

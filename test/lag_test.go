@@ -158,6 +158,12 @@ func TestWaitBelowAndWatch(t *testing.T) {
 		t.Errorf("exit status %d", r.status)
 	}
 
+	half := numbered(c, 2, 2)
+	other := cluster.Name("g")
+	half.Commit(other, map[int32]int64{0: 1})
+	lagOf(t, c, other)
+	run(t, "lag", other, "-b", c.Address(), "--wait-below", "5", "--timeout", "2s").wantNotice(t, "has no commit in "+half.Name+"/1, which holds records")
+
 	watch := command(t, append(args, "--watch", "--json")...)
 	out, err := watch.StdoutPipe()
 	cluster.Must(t, err)

@@ -32,6 +32,20 @@ func TestMovingThroughATopicAsThroughAFile(t *testing.T) {
 	e.press("o0:1,000\r").see("partition 0", "▸.* 1,000 +v3000 ").press("G").see("partition 0", "▸.* v8997")
 }
 
+func TestLargeRecordsDoNotPushTheCursorOutOfTheWindow(t *testing.T) {
+	t.Parallel()
+	c := cluster.StartFake(t)
+	topic := c.Topic(1)
+	padded := values(0, 1500)
+	for i := range padded {
+		padded[i] += strings.Repeat(" ", 60_000)
+	}
+	topic.Values(0, noon, padded...)
+	e := explore(t, c, "-t", topic.Name).see("end of log").press("f").field("Page size").press("2000\r").gone("Filter")
+	e.press(strings.Repeat(terminal.PageUp, 70)).rows(values(1500-71*page, 1500-70*page)...)
+	e.press(strings.Repeat(terminal.PageDown, 70)).rows(values(1500-page, 1500)...)
+}
+
 func TestPagingAcrossASeekWithAwkwardTimestamps(t *testing.T) {
 	t.Parallel()
 	c := cluster.Start(t)

@@ -30,15 +30,14 @@ func (w *Window) spec(from, to scan.Cut) scan.Spec {
 
 // Load returns the read of one page beyond an edge. A search sends its hits as they come.
 func (w *Window) Load(edge Edge) Read {
-	// A seek by offset cuts each partition at another time, so the two sides
-	// are merged apart. A load that ran across would mix them.
+	// The two sides of a seam are merged apart. A load that ran across would mix them.
 	from, to := w.cuts[Newer], w.bounds[Newer]
-	if edge == Newer && distance(from, w.origin) > 0 {
-		to = w.origin
+	if edge == Newer && distance(from, w.seam) > 0 {
+		to = w.seam
 	}
 	if edge == Older {
-		if from, to = w.bounds[Older], w.cuts[Older]; distance(w.origin, to) > 0 {
-			from = w.origin
+		if from, to = w.bounds[Older], w.cuts[Older]; distance(w.seam, to) > 0 {
+			from = w.seam
 		}
 	}
 	spec := w.spec(from, to)

@@ -131,9 +131,15 @@ func (t *tail) flush(cut scan.Cut, progress scan.Progress, gaps []scan.Gap) bool
 // jump moves every partition that can be reached to just before its end.
 func (t *tail) jump(ctx context.Context, client *kafka.Client, cut scan.Cut) error {
 	const backlog = 100
+	known := len(t.spec.Topics[0].Partitions)
 	topic, err := client.Topic(ctx, t.spec.Topics[0].Name)
 	if err == nil && topic.ID == t.spec.Topics[0].ID {
 		t.spec.Topics = []kafka.Topic{topic}
+		for _, p := range topic.Partitions {
+			if _, followed := cut[p.TopicPartition]; !followed && t.spec.Grow && int(p.Partition) >= known {
+				cut[p.TopicPartition] = 0
+			}
+		}
 	}
 	before := t.skipped
 	for tp, end := range client.ListOffsets(ctx, topic.Partitions, kafka.LogEnd, t.spec.Isolation) {

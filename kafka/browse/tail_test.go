@@ -72,8 +72,14 @@ func TestATailCountsWhatItCannotKeepAndPagingBackFindsIt(t *testing.T) {
 	if w.Skipped == 0 || w.End() != 6000 {
 		t.Errorf("skipped %d, and accounted for %d of 6000", w.Skipped, w.End())
 	}
+	if w.Covered() == 1 {
+		t.Error("what was skipped counts as searched")
+	}
 	if got := pageBack(c.Context(), t, client, w); !slices.Equal(got, cluster.Places(topic.Read())) {
 		t.Errorf("paging back gave %d records", len(got))
+	}
+	if w.Covered() != 1 || w.Found() != 6000 {
+		t.Errorf("%d found in %f of the log", w.Found(), w.Covered())
 	}
 }
 
@@ -114,5 +120,10 @@ func TestATailFollowsAPartitionThatIsAdded(t *testing.T) {
 	tailUntil(c.Context(), t, client, w, []int64{5, 5})
 	if w.End() != 10 || w.Skipped != 0 {
 		t.Errorf("%d rows, %d skipped", w.End(), w.Skipped)
+	}
+	write(topic, 10)
+	tailUntil(c.Context(), t, client, w, []int64{10, 10})
+	if got := cluster.ByPartition(places(w.Rows(0, w.End()))); !slices.Equal(got, cluster.Places(topic.Read())) {
+		t.Errorf("after a second tail the rows are %v", got)
 	}
 }

@@ -67,8 +67,8 @@ type Window struct {
 	maxRows int
 	// cuts are the window's edges and bounds the log's, both by Edge.
 	cuts, bounds [2]scan.Cut
-	// origin is where the view began.
-	origin scan.Cut
+	// seam is where the view began, if that was by offset and so at no one time.
+	seam scan.Cut
 	// reach is the furthest that each edge has been, in offsets and in rows.
 	reach    [2]scan.Cut
 	rowReach [2]int
@@ -90,7 +90,10 @@ func Open(ctx context.Context, client *kafka.Client, view View) (*Window, error)
 	w := &Window{
 		View: view, Plan: plan, Gaps: plan.Gaps, maxRows: maxRows,
 		cuts: [2]scan.Cut{start, maps.Clone(start)}, bounds: [2]scan.Cut{plan.Starts(), maps.Clone(plan.To)},
-		origin: maps.Clone(start), reach: [2]scan.Cut{maps.Clone(start), maps.Clone(start)},
+		reach: [2]scan.Cut{maps.Clone(start), maps.Clone(start)},
+	}
+	if kind := plan.Range.From.Kind; kind == record.AtOffset || kind == record.AtOffsets || kind == record.LastRecords {
+		w.seam = maps.Clone(start)
 	}
 	if view.Count > 0 && !view.FromNewest() {
 		w.bounds[Older] = maps.Clone(start)
@@ -140,8 +143,8 @@ func (w *Window) Unread(edge Edge) int64 {
 	return distance(w.cuts[Newer], w.bounds[Newer])
 }
 
-// Covered is the share of the log's offsets that has been read, and Found the
-// rows that it held. Both include what has since left the window.
+// Covered is the share of the log's offsets that has been read without a skip,
+// and Found the rows that it held. Both include what has since left the window.
 func (w *Window) Covered() float64 {
 	total := distance(w.bounds[Older], w.bounds[Newer])
 	if total == 0 {
@@ -151,7 +154,16 @@ func (w *Window) Covered() float64 {
 }
 
 // Found is described at Covered.
-func (w *Window) Found() int64 { return int64(w.rowReach[Newer]-w.rowReach[Older]) - w.Skipped }
+func (w *Window) Found() int64 { return int64(w.rowReach[Newer] - w.rowReach[Older]) }
+
+// Ahead is how near to an edge the cursor may come before the next page loads.
+// It shrinks for large records, or a load would push the cursor's own row out.
+func (w *Window) Ahead(wanted int) int {
+	if w.bytes > maxBytes/2 {
+		return max(min(wanted, len(w.rows)/4), 1)
+	}
+	return wanted
+}
 
 func distance(from, to scan.Cut) int64 {
 	var sum int64
@@ -218,11 +230,13 @@ func (w *Window) Add(page Page) {
 		w.first, w.rows, w.bytes = w.End()+int(page.Skipped), nil, 0
 		w.cuts[Older] = page.Restart
 		w.Skipped += page.Skipped
+		// What was skipped has not been searched.
+		w.reach[Older], w.rowReach[Older] = maps.Clone(page.Restart), w.first
 	}
 	for tp, offset := range page.Cut {
-		if _, known := w.origin[tp]; !known {
+		if _, known := w.bounds[Older][tp]; !known {
 			// The topic has grown under a tail.
-			w.origin[tp], w.bounds[Older][tp], w.cuts[Older][tp] = 0, 0, page.Restart[tp]
+			w.bounds[Older][tp], w.cuts[Older][tp] = 0, page.Restart[tp]
 		}
 		w.cuts[page.Edge][tp] = offset
 		w.bounds[Newer][tp] = max(w.bounds[Newer][tp], offset)

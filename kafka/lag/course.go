@@ -49,6 +49,13 @@ type course struct {
 	waits [3]time.Duration
 	// steady is set once two commits were seen with records waiting all the time between.
 	steady bool
+	// grace is the one last judged by, and overdue is set if the last wait was longer.
+	grace   time.Duration
+	overdue bool
+	// uncommitted is set while there is no commit to follow.
+	uncommitted bool
+	// markersTo is where the markers ended that were last seen to be all that is left.
+	markersTo int64
 	// keptUp is set once the group was seen to keep up, after which it takes a trend to say otherwise.
 	keptUp bool
 
@@ -63,16 +70,19 @@ func (c *course) add(p *Partition, now time.Time) (from int64, rewound bool) {
 	here := trough{now, p.Committed, p.End - p.Withheld, now.Sub(c.sampled)}
 	switch from, rewound = c.commit, p.Committed < c.commit; {
 	case c.sampled.IsZero():
-		c.first = here
+		*c = course{first: here}
 	case rewound:
 		*c = course{first: here, waits: c.waits, steady: c.steady, rewoundAt: now, rewoundFrom: from}
 	case p.Committed > c.commit:
 		if !c.waitingSince.IsZero() {
-			c.waits = [...]time.Duration{now.Sub(c.waitingSince), c.waits[0], c.waits[1]}
-			// Records that were there by the sample after the last commit waited the whole interval.
-			c.steady = c.steady || len(c.troughs) > 0 && c.waitingSince.Sub(c.troughs[len(c.troughs)-1].at) <= 3*here.blur/2
+			c.learn(now.Sub(c.waitingSince), here.blur)
 		}
 		c.troughs, c.waitingSince = append(c.troughs[max(len(c.troughs)-maxTroughs+1, 0):], here), time.Time{}
+	}
+	if p.MarkersOnly {
+		c.markersTo = p.Stable
+	} else if p.Start <= c.markersTo {
+		p.Expired = 0
 	}
 	c.sampled, c.commit = now, p.Committed
 	if p.Lag == p.Withheld {
@@ -86,13 +96,45 @@ func (c *course) add(p *Partition, now time.Time) (from int64, rewound bool) {
 	return from, rewound
 }
 
+// learn takes a wait for a commit as the group's habit, unless it was a stall.
+// Two long waits in a row are a habit after all.
+func (c *course) learn(wait, blur time.Duration) {
+	unusual := wait > c.grace && !c.overdue
+	c.overdue = wait > c.grace
+	if unusual && c.steady {
+		return
+	}
+	c.waits = [...]time.Duration{wait, c.waits[0], c.waits[1]}
+	// Records that were there by the sample after the last commit waited the whole interval.
+	whole := len(c.troughs) > 0 && c.waitingSince.Sub(c.troughs[len(c.troughs)-1].at) <= 3*blur/2
+	c.steady = c.steady || whole && !unusual
+}
+
+// awaitFirstCommit judges a partition of a live group that has no commit in it.
+// A group that commits nowhere may keep its offsets elsewhere, so it is never called stalled.
+func (c *course) awaitFirstCommit(p *Partition, commitsElsewhere bool, grace time.Duration, now time.Time) {
+	if !c.uncommitted {
+		*c = course{uncommitted: true, stable: p.Stable}
+	}
+	if p.Stable <= c.stable {
+		return
+	}
+	if c.waitingSince.IsZero() {
+		c.waitingSince = now
+	}
+	if p.Verdict, p.waited, p.grace = TooFewSamples, now.Sub(c.waitingSince), grace; p.waited > grace && commitsElsewhere {
+		p.Verdict = Stalled
+	}
+}
+
 func (c *course) judge(p *Partition, grace time.Duration, now time.Time) {
-	if p.grace = grace; !c.waitingSince.IsZero() {
+	if p.grace, c.grace = grace, grace; !c.waitingSince.IsZero() {
 		p.waited = now.Sub(c.waitingSince)
 	}
 	p.Read = c.readRate(p, now)
 	switch {
-	case p.Expired > 0:
+	// A group that has read a transactional log to its end stands one marker short of it.
+	case p.Expired > 1:
 		p.Verdict = LosingData
 	case p.waited > grace:
 		p.Verdict = Stalled

@@ -149,6 +149,52 @@ func TestStalled(t *testing.T) {
 	expect(t, s.run(15), OK, "keeping up")
 }
 
+func TestAStallDoesNotExcuseTheNext(t *testing.T) {
+	l := &lane{write: 10, read: 100, owner: "a"}
+	s := newSeries(5, l)
+	s.run(30)
+	l.read = 0
+	expect(t, s.run(600), Stalled, "")
+	l.read = 1
+	s.run(5)
+	l.read = 0
+	expect(t, s.run(20), Stalled, "")
+}
+
+func TestARareCommitterIsLearnt(t *testing.T) {
+	s := newSeries(120, &lane{write: 10, read: 100, end: 5})
+	s.run(121)
+	clear(s.seen)
+	if expect(t, s.run(1200), OK, ""); s.seen[Stalled] {
+		t.Error("stalled between two normal commits")
+	}
+}
+
+func TestARebalanceThatNeverEndsIsAStall(t *testing.T) {
+	s := newSeries(5, &lane{write: 10})
+	s.state = "Reconciling"
+	expect(t, s.run(60), Stalled, "stuck in a rebalance")
+}
+
+func TestAPartitionThatNeverGetsItsFirstCommit(t *testing.T) {
+	s := newSeries(5, &lane{write: 10, read: 100, owner: "a"}, &lane{write: 10, owner: "b"})
+	s.edit = func(s *Sample) { delete(s.Groups[0].Commits.Offsets, tp(1)) }
+	expect(t, s.run(60), Stalled, "no first commit in t/1")
+	s.edit = func(s *Sample) { clear(s.Groups[0].Commits.Offsets) }
+	expect(t, s.run(600), TooFewSamples, "has never committed")
+}
+
+func TestAnExpiredMarkerIsNoLostData(t *testing.T) {
+	expect(t, newSeries(1, &lane{start: 100, commit: 99, end: 100}).run(1), OK, "perhaps a transaction marker")
+
+	l := &lane{commit: 90, end: 100}
+	s := newSeries(1, l)
+	s.edit = func(s *Sample) { s.Heads = map[record.ID]Head{{TopicPartition: tp(0), Offset: 90}: {Offset: 100}} }
+	s.run(1)
+	l.start = 100
+	expect(t, s.run(1), OK, "everything is read")
+}
+
 func TestFallingBehindPointsAtTheCause(t *testing.T) {
 	fine := func(owner string) *lane { return &lane{write: 10, read: 50, owner: owner} }
 	expect(t, newSeries(5, fine("a"), &lane{write: 100, read: 50, owner: "a"}, fine("b")).run(40),

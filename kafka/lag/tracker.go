@@ -169,27 +169,34 @@ func risk(p *Partition, retention kafka.Retention, size int64) string {
 func (g *group) follow(r *Report, now time.Time) {
 	courses := make(map[record.TopicPartition]*course, len(r.Partitions))
 	var pace commitPace
+	commits := false
 	for i := range r.Partitions {
 		p := &r.Partitions[i]
-		if !p.Measured() {
+		if p.Err != nil {
 			continue
 		}
 		c := g.courses[p.TopicPartition]
 		if c == nil {
 			c = &course{}
 		}
+		if courses[p.TopicPartition] = c; !p.HasCommit {
+			continue
+		}
 		if from, rewound := c.add(p, now); rewound {
 			g.timeline.rewinds = append(g.timeline.rewinds, rewind{p.TopicPartition, from, p.Committed})
 		}
-		courses[p.TopicPartition] = c
 		pace.include(c)
+		commits = true
 	}
 	g.courses = courses
 	for i := range r.Partitions {
-		if p := &r.Partitions[i]; p.Measured() {
-			courses[p.TopicPartition].judge(p, pace.grace(r.Name), now)
-		} else if p.Err != nil {
+		switch p := &r.Partitions[i]; {
+		case p.Err != nil:
 			p.Verdict = Unknown
+		case p.HasCommit:
+			courses[p.TopicPartition].judge(p, pace.grace(r.Name), now)
+		case !empty(r.State):
+			courses[p.TopicPartition].awaitFirstCommit(p, commits, pace.grace(r.Name), now)
 		}
 	}
 }

@@ -30,7 +30,7 @@ func (r *Report) judge() {
 	switch {
 	case r.Verdict == LosingData:
 	case r.Verdict == Unknown && r.Measured == 0:
-	case rebalancing(r.State):
+	case rebalancing(r.State) && r.Verdict != Stalled:
 		r.Verdict = Rebalancing
 	case empty(r.State) && !consuming && r.Verdict != Rewound:
 		r.Verdict, r.Read.Known = NoMembers, r.Write.Known
@@ -87,6 +87,9 @@ func (r *Report) evidence(culprits []*Partition) string {
 		return fmt.Sprintf("retention deleted %s of %s before the group read them", format.Plural(t.expired, "offset"), name(culprits))
 	case Stalled:
 		worst := culprits[0]
+		if !worst.HasCommit {
+			return fmt.Sprintf("no first commit in %s, though records have arrived for %s%s", name(culprits), format.Duration(worst.waited), r.cause(culprits))
+		}
 		if worst.Lag == worst.Withheld {
 			return fmt.Sprintf("an open transaction has held %s at offset %s for %s", worst, format.Number(worst.Stable), format.Duration(worst.waited))
 		}
@@ -111,6 +114,9 @@ func (r *Report) evidence(culprits []*Partition) string {
 	case NoMembers:
 		return r.idleEvidence()
 	case TooFewSamples:
+		if r.Measured == 0 {
+			return "records arrive, but the group has never committed; it may keep its offsets elsewhere"
+		}
 		if worst := slices.MaxFunc(culprits, func(a, b *Partition) int { return cmp.Compare(a.waited, b.waited) }); worst.waited >= time.Second {
 			return fmt.Sprintf("no commit in %s for %s; up to %s can be normal", worst, format.Duration(worst.waited), format.Duration(worst.grace))
 		}
@@ -149,6 +155,13 @@ func (r *Report) okEvidence() string {
 
 // cause points at one hot partition or one slow member, where the others are fine.
 func (r *Report) cause(culprits []*Partition) string {
+	described := r.Description != nil && r.Description.Err == nil
+	switch {
+	case rebalancing(r.State):
+		return "; the group is stuck in a rebalance (" + r.State + ")"
+	case described && !empty(r.State) && !slices.ContainsFunc(culprits, func(p *Partition) bool { return p.Owner != nil }):
+		return "; no member is assigned there"
+	}
 	others := r.where(func(p *Partition) bool { return p.Measured() && !slices.Contains(culprits, p) })
 	if len(others) == 0 {
 		return ""
@@ -188,6 +201,7 @@ func (r *Report) warn() {
 	add(func(p *Partition) bool { return p.Err != nil && r.Verdict != Unknown }, func(found []*Partition) string {
 		return "no figures for " + name(found) + ": " + found[0].Err.Error()
 	})
+	add(func(p *Partition) bool { return p.Expired == 1 && r.Verdict != LosingData }, in("one offset, perhaps a transaction marker, expired unread"))
 	add((*Partition).pastEnd, in("commit past the end"))
 	add(func(p *Partition) bool { return !p.HasCommit && r.Measured > 0 }, in("no commit"))
 	add(func(p *Partition) bool { return p.Withheld > 0 }, in("open transaction"))

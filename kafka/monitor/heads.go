@@ -20,6 +20,7 @@ const (
 	probesPerGroup = 6
 	// A scan reads one place in each partition, so groups that share one take turns.
 	maxRounds     = 8
+	maxRoundsEver = 64
 	roundsAtOnce  = 2
 	probePatience = time.Second
 	// probeTime bounds the wait for ages. What is missing then is read next time.
@@ -53,14 +54,17 @@ func (m *Monitor) readHeads(ctx context.Context, sample *lag.Sample, focus Focus
 	for _, g := range sample.Groups {
 		probes = append(probes, m.probesOf(g, sample, focus)...)
 	}
-	slices.SortStableFunc(probes, func(a, b probe) int { return a.urgency - b.urgency })
+	slices.SortStableFunc(probes, func(a, b probe) int {
+		// The smallest lags may be markers only, which changes the lag and not just its age.
+		return cmp.Or(a.urgency-b.urgency, cmp.Compare(a.lag, b.lag))
+	})
 
 	var rounds []scan.Cut
 	planned := map[record.ID]bool{}
 	turns := map[record.TopicPartition]int{}
 	for _, p := range probes {
 		turn := turns[p.TopicPartition]
-		if planned[p.ID] || !focus.Everything && (len(planned) == maxProbes || turn == maxRounds) {
+		if planned[p.ID] || turn == maxRoundsEver || !focus.Everything && (len(planned) == maxProbes || turn == maxRounds) {
 			continue
 		}
 		if turn == len(rounds) {

@@ -1,4 +1,4 @@
-// Package monitor samples groups for package lag. One refresh makes a fixed
+// Package monitor samples groups for package lag. One refresh makes a bounded
 // number of requests to each broker, however many groups there are.
 package monitor
 
@@ -24,7 +24,7 @@ type Focus struct {
 	// Groups have the age of their most lagging partitions read, and Detail of all.
 	Groups []string
 	Detail string
-	// Everything reads all there is of every group, however long that takes.
+	// Everything looks closely at every group, and waits for slow brokers.
 	Everything bool
 }
 

@@ -38,8 +38,10 @@ func (s *Scan) fetch(request kafka.FetchRequest, wants []want) []answer {
 	var outOfRange, empty []kafka.Partition
 	for i, w := range wants {
 		a, raw := &answers[i], reply.Partitions[w.TopicPartition]
-		if a.err = err; err != nil || raw == nil {
-			a.crowded = true
+		if a.err, a.crowded = err, crowded; err != nil || raw == nil {
+			if err == nil && !reply.Throttled {
+				a.err = kafka.ErrNoAnswer
+			}
 			continue
 		}
 		if a.err = kafka.CodeError(raw.ErrorCode); errors.Is(a.err, kerr.OffsetOutOfRange) {
@@ -120,12 +122,12 @@ func (s *Scan) acceptNothing(w want, a answer) bool {
 		p.served = -1
 		return false
 	}
-	if p.emptyReplies++; !a.local {
+	if !a.local {
 		// A new leader is still catching up, or remote storage is slow.
 		s.stumble(p, p.askedAt, kafka.CodeError(kerr.OffsetNotAvailable.Code))
 		return false
 	}
-	if p.emptyReplies < emptyRepliesForGap {
+	if p.emptyReplies++; p.emptyReplies < emptyRepliesForGap {
 		p.retryAt = time.Now().Add(minBackoff)
 		return false
 	}

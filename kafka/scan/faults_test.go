@@ -19,6 +19,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kversion"
 	"go.uber.org/goleak"
 
+	"kscout/kafka"
 	"kscout/kafka/query"
 	"kscout/kafka/serde"
 	"kscout/test/cluster"
@@ -101,13 +102,13 @@ func TestRetentionInMidReadIsAGapAndTheRestIsRead(t *testing.T) {
 		topic := filled(c, 1, 30)
 		s := slowly(t, c, topic, direct)
 		got := read(s, func() { topic.DeleteBefore(0, 155) })
-		gaps := s.Progress().Gaps
-		if !errors.Is(s.Err(), ErrExpired) || len(gaps) != 1 || gaps[0].To > 155 {
+		var from, last int
+		if _, err := fmt.Sscanf(fmt.Sprint(s.Err()), "partial read, missing offsets %d to %d", &from, &last); err != nil || !errors.Is(s.Err(), ErrExpired) || last >= 155 {
 			t.Fatalf("got %v", s.Err())
 		}
 		all := cluster.Places(topic.Read())
-		if int64(len(got)) != 300-(gaps[0].To-gaps[0].From) || !slices.Equal(got[len(got)-len(all):], all) {
-			t.Errorf("got %d records beside the gap %v", len(got), gaps[0])
+		if len(got) != 300-(last-from+1) || !slices.Equal(got[len(got)-len(all):], all) {
+			t.Errorf("got %d records beside: %v", len(got), s.Err())
 		}
 	})
 }
@@ -197,6 +198,18 @@ func TestEmptyRepliesAreNotTheEnd(t *testing.T) {
 	s := slowly(t, c, topic, func(*Spec) {})
 	if got := read(s, func() {}); len(got) != 30 || s.Err() != nil {
 		t.Errorf("got %d records, %v", len(got), s.Err())
+	}
+}
+
+func TestAPartitionLeftOutOfEveryReplyIsGivenUp(t *testing.T) {
+	c := cluster.StartFake(t)
+	s := slowly(t, c, filled(c, 1, 1), func(spec *Spec) { spec.Patience = 200 * time.Millisecond })
+	c.Fake.ControlKey(kmsg.Fetch.Int16(), func(req kmsg.Request) (kmsg.Response, error, bool) {
+		c.Fake.KeepControl()
+		return req.ResponseKind(), nil, true
+	})
+	if read(s, func() {}); !errors.Is(s.Err(), kafka.ErrNoAnswer) {
+		t.Errorf("got %v", s.Err())
 	}
 }
 

@@ -62,7 +62,7 @@ func (s *Scan) aim(p *partition, seg *segment) (offset int64, maxBytes int32) {
 		offset = max(seg.lo, seg.hi-p.window)
 	}
 	size := p.fetchBytes
-	if p.bytesPerOffset > 0 && p.emptyReplies == 0 {
+	if p.bytesPerOffset > 0 {
 		// The broker would fill the rest with records past the segment's end.
 		needed := 1.2*p.bytesPerOffset*float64(seg.hi-offset) + float64(p.batchBytes)
 		size = int(min(float64(size), max(needed, minPartitionBytes)))

@@ -75,7 +75,7 @@ func (s *Scan) settle(p *partition) bool {
 		}
 		if seg.err != nil {
 			s.progress.Done += seg.hi - seg.lo
-			s.progress.addGap(Gap{p.TopicPartition, seg.lo, seg.hi, seg.err})
+			s.progress.Gaps = append(s.progress.Gaps, Gap{p.TopicPartition, seg.lo, seg.hi, seg.err})
 		}
 		s.retire(seg)
 		p.segments[0], p.segments = nil, p.segments[1:]

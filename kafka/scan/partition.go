@@ -94,7 +94,7 @@ func (s *Scan) addPartition(tp record.TopicPartition, from, to int64) {
 	case Follow:
 		to = endless
 	case Backward:
-		p.cut = p.end
+		p.cut = to
 	case Forward:
 	}
 	if from < to {

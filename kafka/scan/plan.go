@@ -37,6 +37,8 @@ type Plan struct {
 	Gaps []Gap
 
 	client *kafka.Client
+	// uncommitted are chosen partitions that were left out because a group has no commit there.
+	uncommitted record.Partitions
 }
 
 // Plan asks the cluster where the range lies. It fails only if no chosen partition can be read.
@@ -118,8 +120,8 @@ func (p *Plan) cut(at func(record.TopicPartition, kafka.Extent) int64) Cut {
 	return cut
 }
 
-// Remark says why the log ends sooner, or holds less, than its offsets
-// suggest. It is empty where there is nothing to explain.
+// Remark says why the read ends sooner, or holds less, than one would
+// expect. It is empty where there is nothing to explain.
 func (p *Plan) Remark() string {
 	var open record.Partitions
 	var withheld, held, removed int64
@@ -137,6 +139,8 @@ func (p *Plan) Remark() string {
 		return fmt.Sprintf("an open transaction holds back %s in %s", format.Plural(withheld, "offset"), open.Label())
 	case held == 0 && removed > 0:
 		return "retention or a deletion removed every record"
+	case p.uncommitted != nil:
+		return "the group has no commit in " + p.uncommitted.Label()
 	}
 	return ""
 }
@@ -165,11 +169,14 @@ func (p *Plan) narrow(ctx context.Context, at record.Position) (record.Position,
 			none = fmt.Errorf("group %q has no commit in topic %q", at.Group, p.Topic.Name)
 		}
 		at = record.Position{Kind: record.AtOffsets, Offsets: map[int32]int64{}}
-		for tp, offset := range commits.Offsets {
-			if _, chosen := p.Extents[tp]; chosen {
+		for _, tp := range p.Extents.Sorted() {
+			if offset, committed := commits.Offsets[tp]; committed {
 				at.Offsets[tp.Partition] = offset
+			} else {
+				p.uncommitted = append(p.uncommitted, tp.Partition)
 			}
 		}
+		slices.Sort(p.uncommitted)
 	}
 	if at.Kind != record.AtOffsets {
 		return at, nil

@@ -26,13 +26,14 @@ type Progress struct {
 	Hidden int64
 	// Waiting says what holds the scan up at the moment, or is nil.
 	Waiting error
-	Gaps    []Gap
+	// Gaps only grows, so an index into it tells which are new.
+	Gaps []Gap
 }
 
 // Progress reports on the scan so far.
 func (s *Scan) Progress() Progress {
 	progress := s.progress
-	progress.Gaps = slices.Clone(progress.Gaps)
+	progress.Gaps = slices.Clip(progress.Gaps)
 	for _, p := range s.partitions {
 		progress.Total += p.end - p.start
 		switch {
@@ -86,31 +87,20 @@ func (e *PartialError) Error() string {
 }
 
 func describeGaps(gaps []Gap) string {
-	if gap := gaps[0]; len(gaps) == 1 && gap.To > gap.From {
-		return fmt.Sprintf("offsets %s to %s of partition %d", format.Number(gap.From), format.Number(gap.To-1), gap.Partition)
-	}
+	from, to := gaps[0].From, gaps[0].To
 	var partitions record.Partitions
 	var offsets int64
 	for _, gap := range gaps {
 		partitions = append(partitions, gap.Partition)
 		offsets += gap.To - gap.From
+		from, to = min(from, gap.From), max(to, gap.To)
 	}
 	slices.Sort(partitions)
-	label := slices.Compact(partitions).Label()
-	if offsets > 0 {
-		return format.Plural(offsets, "offset") + " of " + label
+	switch partitions = slices.Compact(partitions); {
+	case offsets == 0:
+		return partitions.Label()
+	case len(partitions) == 1 && offsets == to-from:
+		return fmt.Sprintf("offsets %s to %s of %s", format.Number(from), format.Number(to-1), partitions.Label())
 	}
-	return label
-}
-
-// addGap joins a gap to an earlier one that it touches.
-func (p *Progress) addGap(gap Gap) {
-	for i := range p.Gaps {
-		old := &p.Gaps[i]
-		if old.TopicPartition == gap.TopicPartition && errors.Is(gap.Err, old.Err) && (old.To == gap.From || old.From == gap.To) {
-			old.From, old.To = min(old.From, gap.From), max(old.To, gap.To)
-			return
-		}
-	}
-	p.Gaps = append(p.Gaps, gap)
+	return format.Plural(offsets, "offset") + " of " + partitions.Label()
 }

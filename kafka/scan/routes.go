@@ -69,7 +69,10 @@ func (s *Scan) reroute(topic kafka.Topic) {
 		s.routes.topics[topic.Name] = topic
 		if s.spec.Grow {
 			for _, added := range topic.Partitions[len(old.Partitions):] {
-				s.addPartition(added.TopicPartition, 0, 0)
+				// A follow may begin with partitions that its metadata did not have yet.
+				if _, followed := s.spec.From[added.TopicPartition]; !followed {
+					s.addPartition(added.TopicPartition, 0, 0)
+				}
 			}
 		}
 	}

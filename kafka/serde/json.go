@@ -13,8 +13,7 @@ import (
 	"unicode/utf8"
 )
 
-// maxDepth bounds nesting in MessagePack and CBOR, and the nesting that is
-// indented: indentation grows with the square of it.
+// maxDepth bounds nesting in MessagePack and CBOR.
 const maxDepth = 200
 
 var errTooDeep = fmt.Errorf("nested deeper than %d levels", maxDepth)
@@ -33,7 +32,7 @@ func Compact(document []byte) []byte {
 	return out
 }
 
-func compact(document []byte) (out []byte, deepest int) {
+func compact(document []byte) (out []byte, indentation int) {
 	out = make([]byte, 0, len(document))
 	inString, depth := false, 0
 	for i := 0; i < len(document); i++ {
@@ -54,20 +53,23 @@ func compact(document []byte) (out []byte, deepest int) {
 			continue
 		case b == '{' || b == '[':
 			depth++
-			deepest = max(deepest, depth)
+			indentation += 4 * depth
 		case b == '}' || b == ']':
 			depth--
+		case b == ',':
+			indentation += 2 * depth
 		}
 		out = append(out, document[i])
 	}
-	return out, deepest
+	return out, indentation
 }
 
-// Indent is Compact with one field on each line.
+// Indent is Compact with one field on each line, unless deep nesting would make that many times larger.
 func Indent(document []byte) []byte {
-	flat, depth := compact(document)
+	const alwaysFine, mostGrowth = 1 << 20, 3
+	flat, indentation := compact(document)
 	var out bytes.Buffer
-	if depth > maxDepth || json.Indent(&out, flat, "", "  ") != nil {
+	if indentation > alwaysFine+mostGrowth*len(flat) || json.Indent(&out, flat, "", "  ") != nil {
 		return flat
 	}
 	return out.Bytes()

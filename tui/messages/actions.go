@@ -75,6 +75,7 @@ func (p *Pane) pause() {
 
 func (p *Pane) stop() {
 	p.opening.Stop()
+	p.pause()
 	p.stopReading()
 	p.stopped, p.tail, p.cursor.owed = true, tailOff, 0
 }

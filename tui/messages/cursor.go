@@ -74,12 +74,12 @@ func (c *cursor) advance(w *browse.Window, page int) {
 
 // needs returns the edge to load at, so that rows are there before the user is.
 func (c *cursor) needs(w *browse.Window, page int) (browse.Edge, bool) {
-	ahead := max(2*page, w.View.PageSize/2)
+	ahead := w.Ahead(max(2*page, browse.DefaultPageSize/2))
 	if c.heading == browse.Older && w.More(browse.Older) {
 		return browse.Older, c.row-w.First() < ahead
 	}
 	if c.heading == browse.Older {
-		ahead = page
+		ahead = min(ahead, page)
 	}
-	return browse.Newer, w.More(browse.Newer) && w.End()-c.row < ahead
+	return browse.Newer, w.More(browse.Newer) && w.End()-1-c.row < ahead
 }

@@ -38,8 +38,8 @@ func (f *LagFeed) Sync(w *worker.Worker, client *kafka.Client) {
 	if f.focus.Store(&focus); f.Watched {
 		pace = watchedPace
 	}
-	// Scrolling waits for the next refresh, but opening the list or a group starts one.
-	subject := fmt.Sprint(f.Watched, len(focus.Groups) > 0, focus.Detail)
+	// Moving in the list waits for the next refresh, but opening it starts one.
+	subject := fmt.Sprint(f.Watched, len(focus.Groups) > 0)
 	f.Watch(w, subject, pace, func(ctx context.Context) (*lag.Snapshot, error) { return f.monitor.Sample(ctx, *f.focus.Load()) }, nil)
 	f.Wanted, f.Watched = monitor.Focus{}, false
 }
