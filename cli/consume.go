@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"kscout/kafka/format"
+	"kscout/kafka/query"
 	"kscout/kafka/record"
 	"kscout/kafka/scan"
 	"kscout/kafka/serde"
@@ -115,7 +116,7 @@ func consume(ctx context.Context, s *session, read *readFlags, pipe *pipeFlags) 
 		return err
 	}
 	if req.To.Kind == record.Unset && len(c.gaps) == 0 && !c.full() {
-		c.status.notice(c.ending(plan))
+		c.status.notice(c.ending(plan, req.query))
 	}
 	return c.result()
 }
@@ -199,8 +200,11 @@ func (c *consumer) printNewest(ctx context.Context, spec scan.Spec, n int) error
 }
 
 // ending says why the read is over.
-func (c *consumer) ending(plan *scan.Plan) string {
+func (c *consumer) ending(plan *scan.Plan, search *query.Query) string {
 	text := fmt.Sprintf("end of %s: %s", plan.Topic.Name, format.Plural(c.printed, "record"))
+	if search != nil {
+		text += " " + search.Explain()
+	}
 	if remark := plan.Remark(); remark != "" {
 		text += "; " + remark
 	}

@@ -162,6 +162,8 @@ func (c *lagCommand) print(snapshot *lag.Snapshot) error {
 	if c.watch {
 		if heading = time.Now().In(c.session.zone).Format("2006-01-02 15:04:05 MST") + "\n"; isTerminal(out) {
 			heading = ansi.CursorHomePosition + ansi.EraseEntireScreen + heading
+		} else {
+			heading = "\n" + heading
 		}
 	}
 	_, err := fmt.Fprint(out, heading+lagTables(snapshot.Reports, len(c.groups) > 0))

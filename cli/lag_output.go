@@ -111,8 +111,12 @@ func lagTables(reports []*lag.Report, withPartitions bool) string {
 	partitions := [][]string{{"GROUP", "TOPIC", "PARTITION", "COMMITTED", "END", "LAG", "AGE", "CLIENT", "HOST", "NOTES"}}
 	for _, r := range reports {
 		g := newGroupJSON(r)
+		total := cell(when(r.Measured > 0 && r.Err == nil, r.Lag), number)
+		if r.Measured > 0 && r.Failed > 0 && r.Err == nil {
+			total += "+"
+		}
 		groups = append(groups, []string{
-			g.Group, g.State, cell(g.Members, strconv.Itoa), cell(when(r.Measured > 0 && r.Err == nil, r.Lag), number), cell(g.AgeMs, duration),
+			g.Group, g.State, cell(g.Members, strconv.Itoa), total, cell(g.AgeMs, duration),
 			cell(g.WriteRate, format.Rate), cell(g.ReadRate, format.Rate), cell(g.CatchUpMs, duration), g.Verdict + ": " + r.Explanation(),
 		})
 		for _, p := range g.Partitions {

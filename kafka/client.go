@@ -12,6 +12,7 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
 )
 
 const (
@@ -20,8 +21,8 @@ const (
 	requestTimeout = 15 * time.Second
 	// hedgeDelay is how long one broker may sit on a request that any broker can answer.
 	hedgeDelay = time.Second
-	// stragglerDelay is the least that an Impatient call waits after the first reply.
-	stragglerDelay = 1500 * time.Millisecond
+	// ScreenPatience is how long figures on screen wait for a straggler: see Impatient.
+	ScreenPatience = 1500 * time.Millisecond
 )
 
 // Config says how to reach a cluster.
@@ -58,6 +59,7 @@ func Connect(config Config) (*Client, error) {
 	c.kgo, err = c.dial(
 		kgo.SeedBrokers(config.Brokers...),
 		kgo.RequestTimeoutOverhead(requestTimeout),
+		capVersion(kmsg.OffsetFetch, lastOffsetFetchByName),
 		// Callers retry with fresh metadata, and say meanwhile what is wrong.
 		kgo.RequestRetries(2),
 		kgo.RetryBackoffFn(func(int) time.Duration { return 20 * time.Millisecond }),
@@ -66,6 +68,12 @@ func Connect(config Config) (*Client, error) {
 		return nil, fmt.Errorf("bad broker address: %w", err)
 	}
 	return c, nil
+}
+
+func capVersion(key kmsg.Key, version int16) kgo.Opt {
+	versions := kversion.Stable()
+	versions.SetMaxKeyVersion(key.Int16(), version)
+	return kgo.MaxVersions(versions)
 }
 
 func (c *Client) dial(options ...kgo.Opt) (*kgo.Client, error) {
@@ -156,11 +164,11 @@ func askAny[R any](ctx context.Context, c *Client, build func() request[R]) (R, 
 
 type impatience struct{}
 
-// Impatient marks calls to several brokers whose figures are refreshed anyway.
-// They go without a broker that is far slower than the first to answer, so a
-// frozen one blanks only its own figures, and a slow link blanks none.
-func Impatient(ctx context.Context) context.Context {
-	return context.WithValue(ctx, impatience{}, true)
+// Impatient lets a call to several brokers go without one that is far slower
+// than the first to answer, and slower by at least some time. So a frozen
+// broker blanks only its own figures, and a slow link blanks none.
+func Impatient(ctx context.Context, least time.Duration) context.Context {
+	return context.WithValue(ctx, impatience{}, least)
 }
 
 // eachBroker runs call for every broker at once, and collect for each result in turn.
@@ -176,8 +184,8 @@ func eachBroker[B comparable, W, R any](ctx context.Context, work map[B]W, call 
 			response, err := call(ctx, broker, w)
 			mu.Lock()
 			defer mu.Unlock()
-			if err == nil && cutOff == nil && ctx.Value(impatience{}) != nil {
-				cutOff = time.AfterFunc(stragglerDelay+2*time.Since(began), func() { cancel(context.DeadlineExceeded) })
+			if least, impatient := ctx.Value(impatience{}).(time.Duration); impatient && err == nil && cutOff == nil {
+				cutOff = time.AfterFunc(least+2*time.Since(began), func() { cancel(context.DeadlineExceeded) })
 			}
 			collect(broker, response, err)
 		})

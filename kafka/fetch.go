@@ -8,7 +8,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
-	"github.com/twmb/franz-go/pkg/kversion"
 
 	"kscout/kafka/record"
 )
@@ -106,9 +105,7 @@ func (c *Client) newLane(route laneRoute) (*kgo.Client, error) {
 		kgo.BrokerMaxReadBytes(MaxBatchBytes + 1<<20),
 	}
 	if route.byName {
-		versions := kversion.Stable()
-		versions.SetMaxKeyVersion(kmsg.Fetch.Int16(), lastFetchByName)
-		options = append(options, kgo.MaxVersions(versions))
+		options = append(options, capVersion(kmsg.Fetch, lastFetchByName))
 	}
 	return c.dial(options...)
 }

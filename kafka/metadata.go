@@ -29,15 +29,24 @@ type Cluster struct {
 	Topics     []Topic
 	// UserTopics counts those that are not Hidden, and the other two count partitions.
 	UserTopics, Offline, UnderReplicated int
+	// Down holds the brokers that have replicas but are not alive.
+	Down map[int32]bool
 }
 
-func (c *Cluster) count(topic Topic) {
+func (c *Cluster) count(topic Topic, live map[int32]string) {
 	if !topic.Hidden() {
 		c.UserTopics++
 	}
 	offline, under := topic.Trouble()
 	c.Offline += offline
 	c.UnderReplicated += under
+	for _, p := range topic.Partitions {
+		for _, replica := range p.Replicas {
+			if live[replica] == "" {
+				c.Down[replica] = true
+			}
+		}
+	}
 }
 
 // Broker is a live broker.
@@ -159,7 +168,7 @@ func (c *Client) metadata(ctx context.Context, topics []kmsg.MetadataRequestTopi
 	if err != nil {
 		return nil, err
 	}
-	cluster := &Cluster{ID: text(response.ClusterID), Controller: response.ControllerID}
+	cluster := &Cluster{ID: text(response.ClusterID), Controller: response.ControllerID, Down: map[int32]bool{}}
 	addresses := map[int32]string{}
 	for _, b := range response.Brokers {
 		addresses[b.NodeID] = net.JoinHostPort(b.Host, strconv.Itoa(int(b.Port)))
@@ -168,7 +177,7 @@ func (c *Client) metadata(ctx context.Context, topics []kmsg.MetadataRequestTopi
 	cluster.Topics = make([]Topic, len(response.Topics))
 	for i, t := range response.Topics {
 		cluster.Topics[i] = newTopic(t, addresses)
-		cluster.count(cluster.Topics[i])
+		cluster.count(cluster.Topics[i], addresses)
 	}
 	slices.SortFunc(cluster.Brokers, func(a, b Broker) int { return cmp.Compare(a.ID, b.ID) })
 	slices.SortFunc(cluster.Topics, func(a, b Topic) int { return cmp.Compare(a.Name, b.Name) })

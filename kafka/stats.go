@@ -27,7 +27,7 @@ func (c *Client) Stats(ctx context.Context, names ...string) (Stats, error) {
 	for _, topic := range cluster.Topics {
 		partitions = append(partitions, topic.Partitions...)
 	}
-	ctx = Impatient(ctx)
+	ctx = Impatient(ctx, ScreenPatience)
 	stats := Stats{Topics: cluster.Topics, At: time.Now()}
 	var wait sync.WaitGroup
 	wait.Go(func() { stats.Extents = c.Extents(ctx, partitions) })

@@ -108,7 +108,7 @@ func TestLagIsNamedAndNeverNegativeOrInflated(t *testing.T) {
 	if age := got.Partitions[0].AgeMs; number(got.Lag) != "11" || got.Verdict != "losing data" || age == nil || *age/time.Hour.Milliseconds() != 1 && *age < 3_599_000 {
 		t.Errorf("lag %s, verdict %q, age %s", number(got.Lag), got.Verdict, number(age))
 	}
-	if table := run(t, "lag", group, "-b", c.Address()).out; !regexp.MustCompile(`Empty +0 +11 +\S+ .* losing data: retention deleted 5 offsets`).MatchString(table) {
+	if table := run(t, "lag", group, "-b", c.Address()).out; !regexp.MustCompile(`Empty +0 +11 +\S+ .* losing data: retention or a deletion took 5 offsets`).MatchString(table) {
 		t.Errorf("the table is\n%s", table)
 	}
 

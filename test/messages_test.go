@@ -105,7 +105,9 @@ func TestABadSeekShowsInPlaceAndKeepsWhatWasTyped(t *testing.T) {
 	e.press("osoon\r").see(`"soon" is not a position`, "seek: soon")
 	e.press(terminal.ClearLine, "7:1\r").see("has no partition 7", "seek: 7:1").rows(values(0, 4)...)
 	e.press(terminal.ClearLine, "group:nobody\r").see("has no commit", "seek: group:nobody")
+	e.press(terminal.ClearLine, "other/0 @ 1\r").see(`that record is in topic "other"`)
 	e.press(terminal.ClearLine, "1:1").see("→ offset 1 of partition 1").press("\r").gone("seek:").rows("v3")
+	e.press("/v1\r").see("1 found").press(terminal.Escape).see("from 1:1").rows("v3")
 }
 
 func TestTheFilterForm(t *testing.T) {
@@ -166,6 +168,22 @@ func TestASearchCanBeStoppedAndResumed(t *testing.T) {
 	e.press(terminal.Escape).see("stopped, partial: 0% searched").gone("no record matches")
 	close(thaw)
 	e.press("r").see("1 found · search complete", "▸.* v42")
+}
+
+func TestTheListFollowsATopicThatIsGrownOrMadeAgain(t *testing.T) {
+	t.Parallel()
+	c := cluster.StartFake(t)
+	topic := numbered(c, 1, 2)
+	e := explore(t, c, "-t", topic.Name).rows("v0", "v1").press("k").see("▸.* v0")
+	_, err := c.Admin.UpdatePartitions(c.Context(), 2, topic.Name)
+	cluster.Must(t, err)
+	topic.ProduceWith(c.Producer(), cluster.Record(1, "v2", noon.Add(time.Hour)))
+	e.see("the topic has new partitions").press("r").rows("v0", "v1", "v2")
+
+	cluster.Must(t, c.Fake.DeleteTopic(topic.Name))
+	e.see("does not exist")
+	c.NamedTopic(topic.Name, 1).ProduceWith(c.Producer(), cluster.Record(0, "v9", noon))
+	e.gone("v0").see("v9|~1 new")
 }
 
 func TestTail(t *testing.T) {
@@ -232,6 +250,7 @@ func TestRecordDetail(t *testing.T) {
 	e.press("v[").see("@ 0 · json · 1.7 MiB", "line 1 of 200,009").press("/the end\r").see(`"the end"`)
 	e.press("/nowhere\r").see("no match for nowhere")
 	e.press(terminal.Escape).see("4 Messages", "▸.*1.7 MiB")
+	explore(t, c, "-t", topic.Name, "--where", "the end").see("1 found").press("\r").see(`"the end"`)
 }
 
 func TestNothingFromARecordReachesTheTerminalAsACommand(t *testing.T) {

@@ -30,7 +30,7 @@ func TestStoppingABrokerMovesLeadersAndShrinksTheISR(t *testing.T) {
 		}
 	}
 	t.Cleanup(restart)
-	partitions.see(`\d +[12] +3!,\d,\d +2/3 .* under-rep`, "2 brokers")
+	partitions.see(`\d +[12] +3!,\d,\d +2/3 .* under-rep`, "1 broker down")
 	brokers.see("3 +" + c.Brokers[2] + " .* down")
 	var records []*kgo.Record
 	for i, text := range values(0, 3) {
@@ -47,5 +47,5 @@ func TestStoppingABrokerMovesLeadersAndShrinksTheISR(t *testing.T) {
 
 	restart()
 	lacking.rows(values(0, 6)...).gone("partial")
-	partitions.gone("under-rep").see("3 brokers")
+	partitions.gone("under-rep|down")
 }

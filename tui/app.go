@@ -50,6 +50,7 @@ type app struct {
 
 	panes    []numbered
 	brokers  *brokers.Pane
+	topics   *topics.Pane
 	messages *messages.Pane
 	focus    pane.ID
 	// stack holds the panes pushed over the others, and trail the way back from the messages.
@@ -81,10 +82,10 @@ func newApp(options Options, jobs *worker.Worker) *app {
 		Host: a, Client: options.Client, Worker: jobs, Config: options.Config,
 		Keys: options.Keys, Zone: options.Zone, Topic: options.View.Topic,
 	}
-	a.brokers, a.messages = brokers.New(a.env), messages.New(a.env, options.View)
+	a.brokers, a.topics, a.messages = brokers.New(a.env), topics.New(a.env), messages.New(a.env, options.View)
 	a.panes = []numbered{
 		pane.Brokers:    {a.brokers, "Brokers", keymap.Brokers},
-		pane.Topics:     {topics.New(a.env), "Topics", keymap.Topics},
+		pane.Topics:     {a.topics, "Topics", keymap.Topics},
 		pane.Partitions: {partitions.New(a.env), "Partitions", keymap.Partitions},
 		pane.Messages:   {a.messages, "Messages", keymap.Messages},
 		pane.Groups:     {groups.NewList(a.env, ""), "Groups", keymap.Groups},

@@ -33,7 +33,7 @@ func (a *app) layout() []placement {
 
 	left, main := min(max(body.Width/4, 30), 44), focused
 	if len(a.stack) == 0 && a.focus < pane.Messages {
-		left, main = min(max(body.Width*11/20, 72), 100), a.panes[pane.Messages].Pane
+		left, main = min(max(body.Width*11/20, 62), 100), a.panes[pane.Messages].Pane
 	}
 	brokers := min(a.brokers.Len(), 4) + 3
 	if a.focus == pane.Brokers {
@@ -44,6 +44,7 @@ func (a *app) layout() []placement {
 	if a.focus == pane.Partitions {
 		partitions = (body.Height - brokers) * 2 / 3
 	}
+	partitions = max(partitions, body.Height-brokers-max(a.topics.Len()+3, 8))
 	topics := body.Height - brokers - partitions
 	placements := []placement{
 		{a.panes[pane.Brokers].Pane, 0, 1, draw.Size{Width: left, Height: brokers}},

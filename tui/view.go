@@ -3,16 +3,12 @@ package tui
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
-	"kscout/config"
-	"kscout/kafka/format"
 	"kscout/keymap"
 	"kscout/tui/draw"
-	"kscout/tui/groups"
 )
 
 func (a *app) View() tea.View {
@@ -58,45 +54,6 @@ func (a *app) title(placed placement, focused bool) draw.Line {
 		}
 	}
 	return draw.Dotted(draw.Text(style, a.env.Keys.Key(a.panes[i].action)+" "+a.panes[i].name), placed.pane.Title())
-}
-
-func (a *app) header() draw.Line {
-	context := a.options.Context
-	style := draw.Bold
-	if i := slices.Index(config.Colors, context.Color); i >= 0 {
-		style |= draw.Reverse | (draw.Red + draw.Style(i))
-	}
-	name := draw.Text(style, cmp.Or(context.Name, strings.Join(context.Brokers, ","))).Cut(max(a.size.Width/4, 10))
-	if context.ReadOnly {
-		name = draw.Dotted(name, draw.Text(draw.Warning, "read-only"))
-	}
-	left := draw.Concat(draw.Text(draw.Key, " kscout  "), name, draw.Spaces(3), a.summary())
-	clock := draw.Text(draw.Muted, a.env.Now().Format(" 15:04:05 MST "))
-	if room := a.size.Width - clock.Width(); left.Width() <= room || a.heartbeat.Problem() == "" && room > 40 {
-		return draw.Concat(left.Fit(room), clock)
-	}
-	return left
-}
-
-func (a *app) summary() draw.Line {
-	switch problem := a.heartbeat.Problem(); {
-	case problem != "" && a.heartbeat.Loaded():
-		return draw.Text(draw.Bad, "not responding for "+format.Duration(time.Since(a.heartbeat.At)))
-	case problem != "":
-		return draw.Text(draw.Bad, "not responding")
-	case !a.heartbeat.Loaded():
-		return draw.Text(draw.Muted, "connecting…")
-	}
-	parts := []draw.Line{draw.Text(draw.Plain, format.Plural(len(a.heartbeat.Value.Brokers), "broker"))}
-	if cluster := a.env.Cluster.Value; cluster != nil {
-		parts = append(parts, draw.Text(draw.Plain, format.Plural(cluster.UserTopics, "topic")))
-		if cluster.Offline > 0 {
-			parts = append(parts, draw.Text(draw.Bad, format.Plural(cluster.Offline, "partition")+" offline"))
-		} else if cluster.UnderReplicated > 0 {
-			parts = append(parts, draw.Text(draw.Warning, format.Number(int64(cluster.UnderReplicated))+" under-replicated"))
-		}
-	}
-	return draw.Dotted(append(parts, groups.Attention(a.env))...)
 }
 
 // footer shows as many hints as fit before the two that are always there.

@@ -115,6 +115,9 @@ func (v View) Scans() bool { return v.Query != nil || v.To.Kind == record.AtTime
 // FromNewest reports whether the view begins at the end and reads backwards.
 func (v View) FromNewest() bool { return v.From.Kind == record.Unset }
 
+// Partitions counts those that the window reads or has given up on.
+func (w *Window) Partitions() int { return max(len(w.cuts[Newer]), len(w.Plan.Topic.Partitions)) }
+
 // First is the number of the first loaded row.
 func (w *Window) First() int { return w.first }
 

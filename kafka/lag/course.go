@@ -144,7 +144,7 @@ func (c *course) judge(p *Partition, grace time.Duration, now time.Time) {
 		p.Verdict = Rewound
 	case p.Lag == p.Withheld:
 		p.Verdict, c.keptUp = OK, true
-	case p.waited > leastGrace && !c.steady:
+	case p.waited > leastGrace && (!c.steady || p.waited > grace/2):
 		p.Verdict = TooFewSamples
 	case c.keepsUp(p):
 		p.Verdict, c.keptUp = OK, true

@@ -143,8 +143,9 @@ func TestStalled(t *testing.T) {
 	s := newSeries(5, stuck, &lane{write: 10, read: 100, owner: "a"})
 	s.run(30)
 	stuck.read = 0
-	expect(t, s.run(12), OK, "")
-	expect(t, s.run(8), Stalled, "its member a@h keeps up elsewhere")
+	expect(t, s.run(9), OK, "")
+	expect(t, s.run(4), TooFewSamples, "up to 12s can be normal")
+	expect(t, s.run(7), Stalled, "its member a@h keeps up elsewhere")
 	stuck.read = 1000
 	expect(t, s.run(15), OK, "keeping up")
 }
@@ -275,7 +276,7 @@ func TestRewound(t *testing.T) {
 
 func TestLosingData(t *testing.T) {
 	r := newSeries(1, &lane{start: 300, commit: 100, end: 500}).run(1)
-	if expect(t, r, LosingData, "deleted 200 offsets of t/0"); r.Lag != 200 || r.Partitions[0].Expired != 200 || r.Partitions[0].Next != 300 {
+	if expect(t, r, LosingData, "took 200 offsets of t/0"); r.Lag != 200 || r.Partitions[0].Expired != 200 || r.Partitions[0].Next != 300 {
 		t.Errorf("got %+v", r.Partitions[0])
 	}
 }
@@ -325,6 +326,16 @@ func TestAFailedSampleKeepsOldFiguresAndStartsNoStall(t *testing.T) {
 	s.edit = nil
 	if s.run(30); s.seen[Stalled] {
 		t.Error("the time without figures was taken for a stall")
+	}
+}
+
+func TestHistoryOutlastsARestartOfTheCluster(t *testing.T) {
+	s := newSeries(1, &lane{write: 1, read: 10})
+	s.run(20)
+	s.second += 30
+	s.tracker.Add(Sample{At: epoch.Add(45 * time.Second)})
+	if history := s.run(1).History; len(history) != 21 {
+		t.Errorf("%d points", len(history))
 	}
 }
 

@@ -11,6 +11,8 @@ import (
 
 const (
 	maxPoints = 120
+	// rememberFor keeps a group's history while a restarted cluster does not list it yet.
+	rememberFor = time.Hour
 	// riskShare is how much of the retention unread records may use up before a warning.
 	riskShare = 0.8
 )
@@ -23,6 +25,7 @@ type Tracker struct {
 
 // group is what is remembered of one group.
 type group struct {
+	listed   time.Time
 	last     *Report
 	courses  map[record.TopicPartition]*course
 	history  []Point
@@ -42,16 +45,24 @@ func (t *Tracker) Add(sample Sample) *Snapshot {
 	}
 	t.writes = writes
 
-	groups := make(map[string]*group, len(sample.Groups))
+	if t.groups == nil {
+		t.groups = map[string]*group{}
+	}
 	reports := make([]*Report, len(sample.Groups))
 	for i, sampled := range sample.Groups {
 		g := t.groups[sampled.Name]
 		if g == nil {
 			g = &group{courses: map[record.TopicPartition]*course{}}
 		}
-		groups[sampled.Name], reports[i] = g, t.report(g, sampled, &sample)
+		t.groups[sampled.Name], g.listed, reports[i] = g, sample.At, t.report(g, sampled, &sample)
 	}
-	t.groups = groups
+	for name, g := range t.groups {
+		if absent := sample.At.Sub(g.listed); absent > rememberFor {
+			delete(t.groups, name)
+		} else if absent > 0 {
+			clear(g.courses)
+		}
+	}
 	return newSnapshot(reports)
 }
 

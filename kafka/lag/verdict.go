@@ -34,6 +34,9 @@ func (r *Report) judge() {
 		r.Verdict = Rebalancing
 	case empty(r.State) && !consuming && r.Verdict != Rewound:
 		r.Verdict, r.Read.Known = NoMembers, r.Write.Known
+		for _, p := range r.where(func(p *Partition) bool { return p.Verdict == Stalled || p.Verdict == TooFewSamples }) {
+			p.Verdict = NoMembers
+		}
 	}
 	culprits := r.where(func(p *Partition) bool { return p.Verdict == r.Verdict })
 	if r.Verdict == CatchingUp {
@@ -84,7 +87,7 @@ func (r *Report) evidence(culprits []*Partition) string {
 	rates := fmt.Sprintf("%s written, %s read", format.Rate(t.write), format.Rate(t.read))
 	switch r.Verdict {
 	case LosingData:
-		return fmt.Sprintf("retention deleted %s of %s before the group read them", format.Plural(t.expired, "offset"), name(culprits))
+		return fmt.Sprintf("retention or a deletion took %s of %s before the group read them", format.Plural(t.expired, "offset"), name(culprits))
 	case Stalled:
 		worst := culprits[0]
 		if !worst.HasCommit {

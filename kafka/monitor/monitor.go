@@ -16,15 +16,19 @@ import (
 	"kscout/kafka/record"
 )
 
-// retentionAge is how long a topic's retention is taken to stay the same.
-const retentionAge = time.Minute
+const (
+	// retentionAge is how long a topic's retention is taken to stay the same.
+	retentionAge = time.Minute
+	// commandPatience is longer than the screen's, because a command gets no second try.
+	commandPatience = 3 * time.Second
+)
 
 // Focus says which groups are looked at closely: their members, and how old their unread records are.
 type Focus struct {
 	// Groups have the age of their most lagging partitions read, and Detail of all.
 	Groups []string
 	Detail string
-	// Everything looks closely at every group, and waits for slow brokers.
+	// Everything looks closely at every group.
 	Everything bool
 }
 
@@ -52,23 +56,26 @@ func New(client *kafka.Client, only ...string) *Monitor { return &Monitor{client
 func (m *Monitor) Sample(ctx context.Context, focus Focus) (*lag.Snapshot, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if !focus.Everything {
-		ctx = kafka.Impatient(ctx)
-	}
 	cluster, err := m.client.Topics(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var sample lag.Sample
+	// The list is cheap, so it shows which brokers are silent. The rest may take long on any broker.
+	patience := kafka.ScreenPatience
+	if focus.Everything {
+		patience = commandPatience
+	}
+	groups, failed := m.client.Groups(kafka.Impatient(ctx, patience), cluster.Brokers)
 	var listErr error
-	sample.Groups, listErr = m.list(ctx, cluster.Brokers)
+	sample.Groups, listErr = m.list(groups, failed, cluster.Brokers)
 	m.readGroups(ctx, sample.Groups, focus)
 	partitions, err := m.readTopics(ctx, &sample)
 	if err != nil {
 		return nil, err
 	}
 	sample.At = time.Now()
-	sample.Extents = m.client.Extents(ctx, partitions)
+	sample.Extents = m.extents(ctx, partitions, failed)
 	var wait sync.WaitGroup
 	wait.Go(func() { m.readRetention(ctx, &sample, focus) })
 	m.readHeads(ctx, &sample, focus)
@@ -87,8 +94,7 @@ func (m *Monitor) Sample(ctx context.Context, focus Focus) (*lag.Snapshot, error
 }
 
 // list keeps a group that has dropped out of sight along with its coordinator, marked with the reason.
-func (m *Monitor) list(ctx context.Context, brokers []kafka.Broker) ([]lag.GroupSample, error) {
-	groups, failed := m.client.Groups(ctx, brokers)
+func (m *Monitor) list(groups []kafka.Group, failed map[int32]error, brokers []kafka.Broker) ([]lag.GroupSample, error) {
 	var listErr error
 	if len(failed) > 0 {
 		listErr = fmt.Errorf("some groups may be missing: %w", failed[slices.Min(slices.Collect(maps.Keys(failed)))])
@@ -113,6 +119,18 @@ func (m *Monitor) list(ctx context.Context, brokers []kafka.Broker) ([]lag.Group
 		listErr = nil
 	}
 	return samples, listErr
+}
+
+// extents does not wait again for a broker that has just been silent.
+func (m *Monitor) extents(ctx context.Context, partitions []kafka.Partition, failed map[int32]error) kafka.Extents {
+	silent := func(p kafka.Partition) bool { return kafka.Unreachable(failed[p.Leader]) }
+	extents := m.client.Extents(ctx, slices.DeleteFunc(slices.Clone(partitions), silent))
+	for _, p := range partitions {
+		if silent(p) {
+			extents[p.TopicPartition] = kafka.Extent{Err: failed[p.Leader]}
+		}
+	}
+	return extents
 }
 
 func (f Focus) covers(group string) bool {

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+	"github.com/twmb/franz-go/pkg/kversion"
 
 	"kscout/kafka"
 	"kscout/kafka/lag"
@@ -116,16 +118,57 @@ func TestADeniedGroupOrADeadCoordinatorMarksOnlyItsOwnRows(t *testing.T) {
 	}
 }
 
+func TestAFrozenBrokerIsNamedAndHoldsUpNoOtherGroup(t *testing.T) {
+	c := cluster.StartFake(t)
+	topic := c.Topic(3)
+	for partition := range topic.Partitions {
+		cluster.Must(t, c.Fake.MoveTopicPartition(topic.Name, partition, partition))
+		topic.Values(partition, time.Now(), "a", "b")
+	}
+	topic.Commit("g", map[int32]int64{0: 0, 1: 0, 2: 0})
+	frozen := (c.Fake.CoordinatorFor("g") + 1) % 3
+	thaw := make(chan struct{})
+	defer close(thaw)
+	c.Fake.Control(func(kmsg.Request) (kmsg.Response, error, bool) {
+		if c.Fake.CurrentNode() == frozen {
+			c.Fake.SleepControl(func() { <-thaw })
+		}
+		return nil, nil, false
+	})
+	r := sample(t, New(c.Client()), Focus{Everything: true}).Report("g")
+	if r == nil || r.Lag != 4 || r.Failed != 1 || !strings.Contains(r.Explanation(), fmt.Sprint("broker ", frozen)) {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestABrokerThatTakesOneGroupAtATime(t *testing.T) {
+	versions := kversion.Stable()
+	versions.SetMaxKeyVersion(kmsg.OffsetFetch.Int16(), 7)
+	c := cluster.StartFake(t, kfake.MaxVersions(versions))
+	topic := c.Topic(1)
+	topic.Values(0, time.Now(), strings.Fields("a b c d e f g h")...)
+	for commit := range int64(8) {
+		topic.Commit(fmt.Sprint(commit), map[int32]int64{0: commit})
+	}
+	snapshot := sample(t, New(c.Client()), Focus{})
+	for commit := range int64(8) {
+		if r := snapshot.Report(fmt.Sprint(commit)); r == nil || r.Lag != 8-commit {
+			t.Errorf("got %+v", r)
+		}
+	}
+}
+
 func TestAGroupOfAnUnknownTypeIsStillListed(t *testing.T) {
 	c := cluster.StartFake(t)
 	topic := c.Topic(1)
 	topic.Values(0, time.Now(), "a", "b")
 	topic.Commit("odd", map[int32]int64{0: 1})
+	coordinator := c.Fake.CoordinatorFor("odd")
 	c.Fake.ControlKey(kmsg.ListGroups.Int16(), func(req kmsg.Request) (kmsg.Response, error, bool) {
 		c.Fake.KeepControl()
 		response := req.ResponseKind().(*kmsg.ListGroupsResponse)
 		response.Groups = []kmsg.ListGroupsResponseGroup{{Group: "odd", GroupType: "Quantum", GroupState: "Entangled"}}
-		return response, nil, true
+		return response, nil, c.Fake.CurrentNode() == coordinator
 	})
 	r := sample(t, New(c.Client()), Focus{Everything: true}).Report("odd")
 	if r == nil || r.Type != "quantum" || r.State != "Entangled" || r.Lag != 1 || r.Description.Err == nil {

@@ -32,7 +32,10 @@ type Query struct {
 }
 
 var (
-	condition   = regexp.MustCompile(`^(?:not\s+|\(\s*)*(?:key|value|header|topic|partition|offset|timestamp|size)(?:[.\[]\S*)?\s*(?:[=!<>]=|=~|[<>]|\s(?:in\s*\[|contains\s))`)
+	// condition is a comparison on one of a record's fields, or one spelt too plainly to be anything else.
+	condition = regexp.MustCompile(`^(?:not\s+|\(\s*)*(?:` +
+		`(?:key|value|header|topic|partition|offset|timestamp|size)(?:[.\[]\S*)?\s*(?:[=!<>]=|=~|[<>]|\s(?:in\s*\[|contains\s))|` +
+		`[\w.\[\]*]+(?:\s*(?:[=!]=|=~)\s*["\w]|\s+[<>]=?\s+\S))`)
 	quoted      = regexp.MustCompile(`^"((?:[^"\\]|\\.)*)"$`)
 	afterMarker = regexp.MustCompile(`":\s+`)
 )
@@ -72,9 +75,9 @@ func (q *Query) String() string { return q.source }
 func (q *Query) Explain() string {
 	text := q.spellings[0].String()
 	if ignoresCase(text) {
-		return "records that hold " + text + ", in any case"
+		return "holding " + text + ", in any case"
 	}
-	return "records that hold " + text + ", in this exact case"
+	return "holding " + text + ", in this exact case"
 }
 
 // Match reports whether the key, the value or a header holds the text.
@@ -87,7 +90,7 @@ func (q *Query) matchWith(field func([]byte, serde.Format) bool, r *record.Recor
 		return true
 	}
 	for _, h := range r.Headers {
-		if q.holds([]byte(h.Key)) || field(h.Value, serde.Auto) {
+		if q.In([]byte(h.Key)) || field(h.Value, serde.Auto) {
 			return true
 		}
 	}
@@ -99,15 +102,16 @@ func (q *Query) field(data []byte, format serde.Format) bool {
 	value := format.Decode(data)
 	switch {
 	case value.Shape == serde.Document:
-		return q.holds(serde.Unescape(value.Text)) || q.holds(serde.Unescape(value.Line()))
+		return q.In(serde.Unescape(value.Text)) || q.In(serde.Unescape(value.Line()))
 	case value.Shape == serde.Binary && value.Format != format:
 		// Nothing could decode these bytes, so text inside them counts too.
-		return q.holds(value.Text) || q.holds(data)
+		return q.In(value.Text) || q.In(data)
 	}
-	return q.holds(value.Text)
+	return q.In(value.Text)
 }
 
-func (q *Query) holds(text []byte) bool {
+// In reports whether text, taken as it is, holds a match.
+func (q *Query) In(text []byte) bool {
 	return slices.ContainsFunc(q.spellings, func(f *Finder) bool { return f.In(text) })
 }
 

@@ -41,6 +41,8 @@ func TestWhatASearchSees(t *testing.T) {
 		{"42", "\x00\x00\x00\x2a", true},
 		{"hello", "\x0a\x05hello\x10\x01", true},
 		{"null", "", false},
+		{"aGk==", "aGk==", true},
+		{"<b>", "a <b> c", true},
 	} {
 		q, err := Parse(c.search, serde.Formats{})
 		if err != nil {
@@ -68,7 +70,7 @@ func TestABatchWithoutTheTextIsSkipped(t *testing.T) {
 }
 
 func TestBadSearches(t *testing.T) {
-	for _, search := range []string{"", `""`, "value.amount > 900", `key == "a"`, "\xff", strings.Repeat("a", MaxLength+1)} {
+	for _, search := range []string{"", `""`, "value.amount > 900", `key == "a"`, `status == "PAID"`, "id > 5", "\xff", strings.Repeat("a", MaxLength+1)} {
 		if _, err := Parse(search, serde.Formats{}); err == nil {
 			t.Errorf("%.20q was accepted", search)
 		}

@@ -71,9 +71,9 @@ func (q *Query) quickField(data []byte, format serde.Format) bool {
 		return false
 	}
 	if !q.spansTokens && serde.IsText(data) {
-		found := q.holds(data)
+		found := q.In(data)
 		// Whether the text is JSON matters only if its escapes change the answer.
-		if plain := serde.Unescape(data); len(plain) == len(data) || q.holds(plain) == found {
+		if plain := serde.Unescape(data); len(plain) == len(data) || q.In(plain) == found {
 			return found
 		}
 	}

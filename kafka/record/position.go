@@ -38,6 +38,8 @@ type Position struct {
 	Offsets map[int32]int64
 	Time    time.Time
 	Group   string
+	// Topic is set where the position was a record's full name.
+	Topic string
 }
 
 const digits = `(?:\d{1,3}(?:,\d{3})+|\d+)`
@@ -45,7 +47,7 @@ const digits = `(?:\d{1,3}(?:,\d{3})+|\d+)`
 var (
 	offsetForm = regexp.MustCompile(`^-?` + digits + `$`)
 	// The title of the record view: "orders/3 @ 88204".
-	recordForm = regexp.MustCompile(`^\S+/(\d+) ?@ ?(` + digits + `)$`)
+	recordForm = regexp.MustCompile(`^(\S+)/(\d+) ?@ ?(` + digits + `)$`)
 	listItem   = regexp.MustCompile(`(?:^|,)\s*(\d+):`)
 )
 
@@ -72,7 +74,9 @@ func ParsePosition(text string, now time.Time) (Position, error) {
 		return Position{Kind: AtOffset, Offset: offset}, err
 	}
 	if parts := recordForm.FindStringSubmatch(text); parts != nil {
-		return parseOffsetList(parts[1] + ":" + parts[2])
+		at, err := parseOffsetList(parts[2] + ":" + parts[3])
+		at.Topic = parts[1]
+		return at, err
 	}
 	if looksLikeTime(text) {
 		at, err := parseTime(text, now)

@@ -30,7 +30,7 @@ func TestParsePosition(t *testing.T) {
 		"0:1,250,1:-3":     offsets(map[int32]int64{0: 1250, 1: -3}),
 		"0:1,250:3":        offsets(map[int32]int64{0: 1, 250: 3}),
 		"14:30":            offsets(map[int32]int64{14: 30}),
-		"orders/3 @ 88204": offsets(map[int32]int64{3: 88204}),
+		"orders/3 @ 88204": {Kind: AtOffsets, Offsets: map[int32]int64{3: 88204}, Topic: "orders"},
 		"group:a:b":        {Kind: AtGroup, Group: "a:b"},
 	} {
 		if got, err := ParsePosition(text, seoulNoon(t)); err != nil || !reflect.DeepEqual(got, want) {

@@ -147,12 +147,11 @@ func (s *Scan) stumble(p *partition, since time.Time, err error) {
 		p.troubleSince = since
 	}
 	p.trouble = err
-	troubled := time.Since(p.troubleSince)
-	if !kafka.Transient(err) || troubled > s.spec.Patience {
+	if !kafka.Transient(err) || time.Since(p.troubleSince) > s.spec.Patience {
 		s.lose(p, endless, err)
 		return
 	}
-	p.retryAt = time.Now().Add(min(max(troubled/2, minBackoff), maxBackoff))
+	p.retryAt = time.Now().Add(backoff(p.troubleSince))
 	s.routes.stale = true
 }
 

@@ -124,7 +124,9 @@ func (p *Plan) cut(at func(record.TopicPartition, kafka.Extent) int64) Cut {
 // expect. It is empty where there is nothing to explain.
 func (p *Plan) Remark() string {
 	var open record.Partitions
-	var withheld, held, removed int64
+	// An offset this large is more likely milliseconds since 1970.
+	const leastTimestamp = 1e12
+	var withheld, held, removed, highest int64
 	for _, tp := range p.Extents.Sorted() {
 		extent := p.Extents[tp]
 		if end := extent.Readable(p.Range.Isolation); end < extent.End {
@@ -133,12 +135,15 @@ func (p *Plan) Remark() string {
 		}
 		held += extent.End - extent.Start
 		removed += extent.Start
+		highest = max(highest, extent.End)
 	}
 	switch {
 	case open != nil:
 		return fmt.Sprintf("an open transaction holds back %s in %s", format.Plural(withheld, "offset"), open.Label())
 	case held == 0 && removed > 0:
 		return "retention or a deletion removed every record"
+	case p.Range.From.Kind == record.AtOffset && p.Range.From.Offset > highest && p.Range.From.Offset >= leastTimestamp:
+		return fmt.Sprintf("that offset is past the end; for a time write @%d", p.Range.From.Offset)
 	case p.uncommitted != nil:
 		return "the group has no commit in " + p.uncommitted.Label()
 	}
@@ -159,8 +164,15 @@ func (p *Plan) checkPartitions(numbers []int32, hint string) error {
 // group into its offsets.
 func (p *Plan) narrow(ctx context.Context, at record.Position) (record.Position, error) {
 	none := errors.New("the position names none of the chosen partitions")
+	if at.Topic != "" && at.Topic != p.Topic.Name {
+		return at, fmt.Errorf("that record is in topic %q, and this is %q", at.Topic, p.Topic.Name)
+	}
 	if at.Kind == record.AtGroup {
 		commits := p.client.GroupCommits(ctx, at.Group)
+		// A coordinator that has just been chosen takes a moment to load.
+		for began := time.Now(); kafka.Transient(commits.Err) && time.Since(began) < p.Range.Patience && backOff(ctx, began); {
+			commits = p.client.GroupCommits(ctx, at.Group)
+		}
 		if commits.Err != nil {
 			return at, fmt.Errorf("group %q: %w", at.Group, commits.Err)
 		}
@@ -223,13 +235,20 @@ func (p *Plan) retry(ctx context.Context, ask func(ctx context.Context, partitio
 		if cancel(); len(pending) == 0 {
 			return
 		}
-		select {
-		case <-time.After(min(max(time.Since(began)/2, minBackoff), maxBackoff)):
-		case <-ctx.Done():
-		}
+		backOff(ctx, began)
 		if topic, err := p.client.Topic(ctx, p.Topic.Name); err == nil && topic.ID == p.Topic.ID && len(topic.Partitions) >= len(p.Topic.Partitions) {
 			p.Topic = topic
 		}
+	}
+}
+
+// backOff waits before another try, and reports false if ctx ended first.
+func backOff(ctx context.Context, since time.Time) bool {
+	select {
+	case <-time.After(backoff(since)):
+		return true
+	case <-ctx.Done():
+		return false
 	}
 }
 

@@ -72,4 +72,9 @@ func newLimits(spec Spec) limits {
 	return l
 }
 
-func clamp[N int | int64](n, low, high N) N { return min(max(n, low), high) }
+// backoff is the pause before another try at something that has been failing since a time.
+func backoff(since time.Time) time.Duration {
+	return clamp(time.Since(since)/2, minBackoff, maxBackoff)
+}
+
+func clamp[N int | ~int64](n, low, high N) N { return min(max(n, low), high) }

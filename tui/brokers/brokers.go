@@ -20,7 +20,7 @@ import (
 	"kscout/tui/widget"
 )
 
-var pace = worker.Pace{Every: 3 * time.Second, Slowest: time.Minute}
+var pace = worker.Pace{Every: 2 * time.Second, Slowest: time.Minute}
 
 // details is what metadata alone does not tell.
 type details struct {
@@ -55,7 +55,7 @@ func New(env *pane.Env) *Pane {
 	count := func(n int) draw.Line { return draw.Text(draw.Plain, format.Number(int64(n))) }
 	p.list.Columns = []widget.Column[*row]{
 		{Title: "ID", Right: true, Cell: func(r *row, _ int) draw.Line { return draw.Textf(draw.Plain, "%d", r.ID) }},
-		{Title: "ADDRESS", Flex: true, Min: 9, Cell: func(r *row, _ int) draw.Line { return draw.Text(draw.Plain, r.Address) }},
+		{Title: "ADDRESS", Flex: true, Min: 15, Cell: func(r *row, _ int) draw.Line { return draw.Text(draw.Plain, r.Address) }},
 		{Title: "RACK", Spare: 3, Max: 16, Cell: func(r *row, _ int) draw.Line { return draw.Text(draw.Plain, r.Rack) }},
 		{
 			Title: "LEADERS", Right: true, Spare: 1, Cell: func(r *row, _ int) draw.Line { return count(r.leaders) },
@@ -67,7 +67,7 @@ func New(env *pane.Env) *Pane {
 			Compare: func(a, b *row) int { return cmp.Compare(p.disk(b).Used, p.disk(a).Used) },
 		},
 		{Title: "FREE", Right: true, Spare: 4, Cell: p.free},
-		{Title: "ROLE", Cell: p.role},
+		{Title: "ROLE", Flex: true, Min: 4, Cell: p.role},
 	}
 	return p
 }
@@ -123,7 +123,7 @@ func (p *Pane) Sync(size draw.Size) {
 	p.details.Watch(p.env.Worker, fmt.Sprint(cluster.Brokers), pace, func(ctx context.Context) (details, error) {
 		d := details{controller: kafka.NoLeader}
 		var wait sync.WaitGroup
-		wait.Go(func() { d.disks = client.Disks(kafka.Impatient(ctx), cluster.Brokers) })
+		wait.Go(func() { d.disks = client.Disks(kafka.Impatient(ctx, kafka.ScreenPatience), cluster.Brokers) })
 		if controller, err := client.Controller(ctx, cluster); err == nil {
 			d.controller = controller
 		}
@@ -140,13 +140,13 @@ func (p *Pane) rows() []*row {
 	for _, b := range p.cluster.Brokers {
 		p.seen[b.ID], rows[b.ID] = b, &row{Broker: b}
 	}
+	for id := range p.cluster.Down {
+		rows[id] = &row{Broker: p.seen[id], down: true}
+		rows[id].ID = id
+	}
 	for _, topic := range p.cluster.Topics {
 		for _, partition := range topic.Partitions {
 			for _, id := range partition.Replicas {
-				if rows[id] == nil {
-					rows[id] = &row{Broker: p.seen[id], down: true}
-					rows[id].ID = id
-				}
 				if rows[id].replicas++; id == partition.Leader {
 					rows[id].leaders++
 				}

@@ -48,7 +48,8 @@ type Pane struct {
 	pager pager
 
 	loading, finding worker.Slot
-	finder           *query.Finder
+	// typed is what the user asked to find here. Without it, the list's search is found.
+	typed *query.Finder
 	// found is the line of the last match, or -1.
 	found int
 }
@@ -87,7 +88,7 @@ func (p *Pane) Sync(size draw.Size) {
 		p.finding.Stop()
 	case r == nil || p.pager.text != nil || p.loading.Running() || p.err != nil:
 	case r.Size() <= quickBytes:
-		p.pager.open(layOut(r, p.subject.Formats, p.mode, p.env.Now()))
+		p.open(layOut(r, p.subject.Formats, p.mode, p.env.Now()))
 	default:
 		p.load()
 	}
@@ -112,8 +113,26 @@ func (p *Pane) load() {
 		return layOut(r, subject.Formats, mode, now), nil
 	}, func(laidOut *text, err error) {
 		p.whole, p.err = r, err
-		p.pager.open(laidOut)
+		p.open(laidOut)
 	})
+}
+
+// open starts at the search's first match, which may be far down.
+func (p *Pane) open(laidOut *text) {
+	if p.pager.open(laidOut); p.typed == nil && p.subject.Query != nil {
+		p.find(1)
+	}
+}
+
+// finder is what is being looked for, or nil.
+func (p *Pane) finder() finder {
+	switch {
+	case p.typed != nil:
+		return p.typed
+	case p.subject.Query != nil:
+		return p.subject.Query
+	}
+	return nil
 }
 
 // Title implements pane.Pane.
@@ -149,8 +168,8 @@ func (p *Pane) Status() draw.Line {
 		}
 		parts = append(parts, draw.Textf(draw.Muted, "line %s of %s%s", format.Number(int64(p.pager.top.line+1)), format.Number(int64(p.pager.text.lines)), more))
 	}
-	if p.finder != nil {
-		parts = append(parts, draw.Text(draw.Warning, "/"+p.finder.String()))
+	if finder := p.finder(); finder != nil {
+		parts = append(parts, draw.Text(draw.Warning, "/"+finder.String()))
 	}
 	return draw.Dotted(parts...)
 }
@@ -166,11 +185,8 @@ func (p *Pane) View(bool) []draw.Line {
 		return draw.Notice(draw.Muted, "loading "+format.Bytes(p.subject.Record.Size())+"…", p.size)
 	}
 	rows := p.pager.view(func(line draw.Line) draw.Line {
-		switch {
-		case p.finder != nil:
-			return line.Mark(p.finder.Ranges(line.String()), draw.Match)
-		case p.subject.Query != nil:
-			return line.Mark(p.subject.Query.Ranges(line.String()), draw.Match)
+		if finder := p.finder(); finder != nil {
+			return line.Mark(finder.Ranges(line.String()), draw.Match)
 		}
 		return line
 	})
@@ -183,7 +199,7 @@ func (p *Pane) View(bool) []draw.Line {
 // Bindings implements pane.Pane.
 func (p *Pane) Bindings() []pane.Binding {
 	noFind := ""
-	if p.finder == nil {
+	if p.finder() == nil {
 		noFind = "press " + p.env.Keys.Key(keymap.Search) + " to say what to find"
 	}
 	next := (p.mode + 1) % mode(len(modeNames))
@@ -192,7 +208,7 @@ func (p *Pane) Bindings() []pane.Binding {
 		{Action: keymap.NextRecord, Hint: true, Run: func() { p.step(1) }},
 		{Action: keymap.View, Hint: true, Label: modeNames[next], Run: func() { p.mode = next; p.discard() }},
 		{Action: keymap.Search, Hint: true, Label: "find", Run: p.askFind},
-		{Action: keymap.NextMatch, Hint: p.finder != nil, Run: func() { p.find(1) }, Disabled: noFind},
+		{Action: keymap.NextMatch, Hint: noFind == "", Run: func() { p.find(1) }, Disabled: noFind},
 		{Action: keymap.PreviousMatch, Run: func() { p.find(-1) }, Disabled: noFind},
 		{Action: keymap.Wrap, Hint: true, Run: p.pager.toggleWrap},
 		{Action: keymap.Left, Run: func() { p.pager.shift(-shiftCells) }},
@@ -206,8 +222,8 @@ func (p *Pane) Bindings() []pane.Binding {
 func (p *Pane) askFind() {
 	prompt := widget.NewPrompt(p.env, "find", "")
 	prompt.Submit = func(text string, done func(error)) {
-		if p.finder, p.found = nil, -1; strings.TrimSpace(text) != "" {
-			p.finder = query.NewFinder(text)
+		if p.typed, p.found = nil, -1; strings.TrimSpace(text) != "" {
+			p.typed = query.NewFinder(text)
 			p.find(1)
 		}
 		done(nil)
@@ -217,11 +233,12 @@ func (p *Pane) askFind() {
 
 // find goes to the next line with a match, and round the end.
 func (p *Pane) find(direction int) {
-	laidOut, finder, from := p.pager.text, p.finder, p.found+direction
+	laidOut, finder, from := p.pager.text, p.finder(), p.found+direction
 	if laidOut == nil {
 		return
 	}
-	if p.found < 0 {
+	first := p.found < 0
+	if first {
 		from = p.pager.top.line
 	}
 	worker.Get(p.env.Worker, &p.finding, func(ctx context.Context) (int, error) {
@@ -232,10 +249,11 @@ func (p *Pane) find(direction int) {
 		}
 		return -1, fmt.Errorf("no match for %s", finder)
 	}, func(line int, err error) {
-		if p.found = line; err != nil {
+		switch p.found = line; {
+		case err == nil:
+			p.pager.reveal(line, finder, first)
+		case p.typed != nil || !first:
 			p.env.Notify(draw.Text(draw.Warning, err.Error()))
-			return
 		}
-		p.pager.reveal(line, finder)
 	})
 }

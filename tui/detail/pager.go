@@ -1,9 +1,15 @@
 package detail
 
 import (
-	"kscout/kafka/query"
 	"kscout/tui/draw"
 )
+
+// finder is text to look for: a search, or what was typed into find.
+type finder interface {
+	In(text []byte) bool
+	Ranges(text string) [][2]int
+	String() string
+}
 
 // place is a row of the screen: a line, and one of the rows that it wraps to.
 type place struct{ line, row int }
@@ -78,15 +84,21 @@ func (p *pager) toggleWrap() {
 	p.scroll(0)
 }
 
-// reveal scrolls to a line's first match, with a little above it.
-func (p *pager) reveal(line int, finder *query.Finder) {
+// reveal scrolls to a line's first match, with a little above it. With stay, a
+// match that is on screen already moves nothing.
+func (p *pager) reveal(line int, finder finder, stay bool) {
 	const lead = 2
+	before := p.top
 	p.top = place{line: line}
 	if ranges := finder.Ranges(p.text.line(line).String()); ranges != nil {
 		upTo := draw.Data(draw.Plain, p.text.line(line).String()[:ranges[0][1]])
 		if p.top.row = len(p.rows(upTo)) - 1; !p.wrap {
 			p.left = max(upTo.Width()+lead-p.size.Width, 0)
 		}
+	}
+	if stay && !before.after(p.top) && !p.top.after(p.from(before, p.size.Height-1)) {
+		p.top = before
+		return
 	}
 	p.scroll(-lead)
 }

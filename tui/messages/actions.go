@@ -189,16 +189,22 @@ func (p *Pane) askSearch() {
 		if err != nil {
 			return "", err
 		}
-		return "→ " + q.Explain(), nil
+		return "→ records " + q.Explain(), nil
 	}
 	prompt.Submit = p.search
 	p.env.Ask(prompt)
 }
 
-// search reads from the newest record backwards. Empty text ends the search.
+// search reads from the newest record backwards. Empty text ends the search,
+// and goes back to where the list began before it.
 func (p *Pane) search(text string, done func(error)) {
 	view := p.from(record.Unset)
-	if view.Query = nil; strings.TrimSpace(text) != "" {
+	if p.view.Query == nil {
+		p.unsearched = p.view
+	}
+	if view.Query = nil; strings.TrimSpace(text) == "" && p.unsearched.Topic == view.Topic && p.tail != tailOn {
+		view.From, view.Count = p.unsearched.From, p.unsearched.Count
+	} else if strings.TrimSpace(text) != "" {
 		var err error
 		if view.Query, err = query.Parse(text, view.Formats); err != nil {
 			done(err)

@@ -41,9 +41,11 @@ type Pane struct {
 	size draw.Size
 
 	// view is what the pane shows, or will once it is visible and has a window.
-	view   browse.View
-	window *browse.Window
-	opened time.Time
+	view browse.View
+	// unsearched is the view that a search replaced.
+	unsearched browse.View
+	window     *browse.Window
+	opened     time.Time
 	// opening finds a new window, and reading loads into the present one or tails it.
 	opening, reading worker.Slot
 	following        bool
@@ -76,7 +78,7 @@ func (p *Pane) Browse(view browse.View) {
 	if view.Topic != p.view.Topic {
 		p.stats.Clear()
 	}
-	p.view, p.window, p.err, p.tail, p.stopped = view, nil, nil, tailOff, false
+	p.view, p.unsearched, p.window, p.err, p.tail, p.stopped = view, browse.View{}, nil, nil, tailOff, false
 	p.env.Topic = view.Topic
 }
 
@@ -100,7 +102,11 @@ func (p *Pane) Sync(size draw.Size) {
 	switch {
 	case p.opening.Running() || p.stopped:
 	case p.err != nil && time.Since(p.failed) < retryPause:
-	case p.window == nil || p.err != nil || p.mendable():
+	case p.window != nil && p.err == nil && p.latest().ID != p.window.Plan.Topic.ID:
+		p.env.Notify(draw.Text(draw.Warning, "the topic was deleted and created again"))
+		p.window = nil
+		p.reopen()
+	case p.window == nil || p.err != nil || p.mendable() || p.grown() && !p.cursor.moved:
 		p.reopen()
 	case !p.reading.Running():
 		p.read()
@@ -115,6 +121,19 @@ func (p *Pane) Sync(size draw.Size) {
 
 // page is the number of rows that fit under the heading.
 func (p *Pane) page() int { return max(p.size.Height-1, 1) }
+
+// latest is the topic as last seen, which may be later than the window saw it.
+func (p *Pane) latest() kafka.Topic {
+	if stats := p.stats.Value; stats.At.After(p.opened) && len(stats.Topics) == 1 && stats.Topics[0].Err == nil {
+		return stats.Topics[0]
+	}
+	return p.window.Plan.Topic
+}
+
+// grown reports whether the topic has partitions that the list should read and does not.
+func (p *Pane) grown() bool {
+	return p.tail != tailOn && p.window.Plan.WholeTopic() && len(p.latest().Partitions) > p.window.Partitions()
+}
 
 // mendable reports whether partitions that the list lacks are back, and it can
 // be read again without moving the user.

@@ -55,6 +55,9 @@ func (p *Pane) Status() draw.Line {
 	if err := scan.Partial(w.Gaps); err != nil {
 		partial = draw.Text(draw.Bad, err.Error())
 	}
+	if p.grown() {
+		partial = draw.Dotted(partial, draw.Text(draw.Warning, "the topic has new partitions"), p.hint(keymap.Reload, "reads them"))
+	}
 	remark := draw.Text(draw.Warning, w.Plan.Remark())
 	switch {
 	case p.following:
@@ -142,7 +145,11 @@ func (p *Pane) searchStatus() draw.Line {
 func (p *Pane) whereabouts() draw.Line {
 	w, c := p.window, &p.cursor
 	side := func(edge browse.Edge, loaded int, word, end string) draw.Line {
-		beyond := int64(loaded) + w.Unread(edge)
+		unread := w.Unread(edge)
+		if edge == browse.Newer && int64(loaded)+unread > 0 {
+			unread += w.Written(p.stats.Value.Extents)
+		}
+		beyond := int64(loaded) + unread
 		switch {
 		case w.View.Count > 0 && edge != w.View.Heading():
 			return nil
@@ -150,13 +157,16 @@ func (p *Pane) whereabouts() draw.Line {
 			return draw.Text(draw.Warning, "count reached")
 		case beyond == 0:
 			return draw.Text(draw.Plain, end)
-		case w.Unread(edge) == 0:
+		case unread == 0:
 			return draw.Text(draw.Muted, format.Number(beyond)+" "+word)
 		}
 		return draw.Text(draw.Muted, "~"+format.Number(beyond)+" "+word)
 	}
 	if p.view.Query != nil {
 		return p.searchStatus()
+	}
+	if w.First() == w.End() {
+		return p.newer()
 	}
 	below := max(w.End()-c.top-p.page(), 0)
 	end := "end of log"
@@ -175,7 +185,7 @@ func (p *Pane) whereabouts() draw.Line {
 		return draw.Dotted(past, older, written)
 	}
 	if remark := w.Plan.Remark(); remark != "" {
-		return draw.Dotted(past, newer, draw.Text(draw.Warning, remark), older)
+		return draw.Dotted(past, draw.Concat(newer, draw.Text(draw.Warning, ": "+remark)))
 	}
 	return draw.Dotted(past, older, newer)
 }

@@ -68,7 +68,7 @@ func (p *Pane) Title() draw.Line {
 // Status shows the selected value, which its column may have cut.
 func (p *Pane) Status() draw.Line {
 	if current, ok := p.list.Current(); ok {
-		return draw.Dotted(p.settings.Staleness(), p.list.Count("config"), value(current))
+		return draw.Dotted(p.settings.Staleness(), p.list.Count("config"), draw.Concat(draw.Text(draw.Muted, "value: "), value(current)))
 	}
 	return p.settings.Staleness()
 }

@@ -118,6 +118,8 @@ func health(r *row, _ int) draw.Line {
 		return draw.Text(draw.Bad, "error")
 	case offline > 0:
 		return draw.Textf(draw.Bad, "%d offline", offline)
+	case kafka.Unreachable(r.err):
+		return draw.Text(draw.Bad, "no reply")
 	case under > 0:
 		return draw.Textf(draw.Warning|draw.Bold, "%d under-rep.", under)
 	}

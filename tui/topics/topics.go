@@ -137,6 +137,9 @@ func (p *Pane) takeRetentions() {
 	}
 }
 
+// Len is the number of topics that are listed, for the layout.
+func (p *Pane) Len() int { return len(p.rows) - p.hidden }
+
 // Title implements pane.Pane.
 func (p *Pane) Title() draw.Line { return p.list.Filtered() }
 
@@ -150,8 +153,11 @@ func (p *Pane) Status() draw.Line {
 		stale = p.stats.Staleness()
 	}
 	var note draw.Line
-	if current, ok := p.list.Current(); ok && current.problem() != nil {
+	current, ok := p.list.Current()
+	if failing := slices.IndexFunc(p.list.Visible(), func(r *row) bool { return r.err != nil }); ok && current.problem() != nil {
 		note = draw.Text(draw.Warning, current.problem().Error())
+	} else if failing >= 0 {
+		note = draw.Text(draw.Warning, p.list.Visible()[failing].err.Error())
 	} else if ok && p.readers(current, 0) != nil {
 		note = draw.Concat(draw.Text(draw.Muted, "read by "), p.readers(current, 0))
 	}
@@ -159,7 +165,7 @@ func (p *Pane) Status() draw.Line {
 	if p.hidden > 0 {
 		hidden = draw.Textf(draw.Muted, "%d internal hidden", p.hidden)
 	}
-	return draw.Dotted(stale, p.list.Count("topic"), hidden, note)
+	return draw.Dotted(stale, p.list.Count("topic"), note, hidden)
 }
 
 // readers names the groups that read a topic, worst first.
