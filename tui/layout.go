@@ -7,9 +7,11 @@ import (
 
 // Below these sizes the focused pane has the window to itself.
 const (
-	splitWidth    = 110
-	splitHeight   = 20
+	splitWidth  = 110
+	splitHeight = 20
+	// Below these a pane has no preview.
 	previewHeight = 28
+	previewWidth  = 68
 )
 
 // placement is a pane's frame on the screen.
@@ -53,7 +55,7 @@ func (a *app) layout() []placement {
 	}
 
 	right := draw.Size{Width: body.Width - left, Height: body.Height}
-	if previewer, ok := main.(pane.Previewer); ok && body.Height >= previewHeight {
+	if previewer, ok := main.(pane.Previewer); ok && body.Height >= previewHeight && right.Width >= previewWidth {
 		if preview, height := previewer.Preview(body.Height); height > 0 {
 			right.Height -= height
 			placements = append(placements, placement{preview, left, 1 + right.Height, draw.Size{Width: right.Width, Height: height}})

@@ -38,8 +38,10 @@ func (b *bench) search(ctx context.Context) error {
 	ours := fmt.Sprintf("'%s' -C -b %s -t %s -e -q", b.kscout, b.brokers, topic)
 	kcat := fmt.Sprintf("kcat -C -b %s -t %s -e -q %s", b.brokers, topic, kcatAtItsBest)
 	stock := fmt.Sprintf("'%s' -b %s %s %s", b.self, b.brokers, stockLoopCommand, topic)
+	// Status 1 only means that there was no match.
+	grep := func(args string) string { return kcat + " | { grep " + args + " || [ $? = 1 ]; }" }
 	exact := func(text string) []contender {
-		return []contender{{"kscout --where", ours + " --where " + text}, {"stock kgo loop", stock + " " + text}, {"kcat | grep -F", kcat + " | grep -F " + text}}
+		return []contender{{"kscout --where", ours + " --where " + text}, {"stock kgo loop", stock + " " + text}, {"kcat | grep -F", grep("-F " + text)}}
 	}
 	lower := strings.ToLower(rareText)
 	for _, race := range []struct {
@@ -47,7 +49,7 @@ func (b *bench) search(ctx context.Context) error {
 		contenders []contender
 	}{
 		{"rare text, exact case", exact(rareText)},
-		{"rare text, any case", []contender{{"kscout --where", ours + " --where " + lower}, {"kcat | grep -iF", kcat + " | grep -iF " + lower}}},
+		{"rare text, any case", []contender{{"kscout --where", ours + " --where " + lower}, {"kcat | grep -iF", grep("-iF " + lower)}}},
 		{"digits, for which no batch can be skipped", exact("777.77")},
 		{"every value", []contender{{"kscout", ours + " | wc -c"}, {"kcat", kcat + " | wc -c"}}},
 	} {

@@ -67,7 +67,7 @@ func New(env *pane.Env) *Pane {
 			Compare: func(a, b *row) int { return cmp.Compare(p.disk(b).Used, p.disk(a).Used) },
 		},
 		{Title: "FREE", Right: true, Spare: 4, Cell: p.free},
-		{Title: "ROLE", Flex: true, Min: 4, Cell: p.role},
+		{Title: "ROLE", Flex: true, Cell: p.role},
 	}
 	return p
 }
@@ -118,6 +118,9 @@ func (p *Pane) Sync(size draw.Size) {
 		p.details.Stop()
 		return
 	}
+	// The role gives way only where it would cut the address.
+	const idAndAddress = 20
+	p.list.Columns[len(p.list.Columns)-1].Min = min(len("controller"), size.Width-idAndAddress)
 	p.list.Resize(size)
 	client, cluster := p.env.Client, p.cluster
 	p.details.Watch(p.env.Worker, fmt.Sprint(cluster.Brokers), pace, func(ctx context.Context) (details, error) {

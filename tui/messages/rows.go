@@ -20,8 +20,9 @@ const (
 	// shiftCells is how far one press scrolls the value sideways.
 	shiftCells = 16
 	// matchLead is how many cells show before a match that had to be scrolled to.
-	matchLead = 12
-	maxCached = 400
+	matchLead    = 12
+	maxCached    = 400
+	glimpseWidth = 70
 )
 
 // cells is a record's decoded text, kept so that a redraw decodes nothing.
@@ -45,16 +46,19 @@ type rowTable struct {
 	layout string
 }
 
-const keyColumn = 3
+const (
+	keyColumn   = 3
+	valueColumn = 4
+)
 
 func (t *rowTable) init(env *pane.Env) {
 	t.env = env
 	t.table.Columns = []widget.Column[*record.Record]{
 		{Title: "TIME", Spare: 1, Cell: t.time},
-		{Title: "P", Right: true, Spare: 2, Cell: func(r *record.Record, _ int) draw.Line { return draw.Textf(draw.Muted, "%d", r.Partition) }},
-		{Title: "OFFSET", Right: true, Spare: 3, Cell: func(r *record.Record, _ int) draw.Line { return draw.Text(draw.Muted, format.Number(r.Offset)) }},
-		keyColumn: {Title: "KEY", Spare: 4, Cell: t.key},
-		{Title: "VALUE", Flex: true, Min: 16, Cell: t.value},
+		{Title: "P", Right: true, Spare: 3, Cell: func(r *record.Record, _ int) draw.Line { return draw.Textf(draw.Muted, "%d", r.Partition) }},
+		{Title: "OFFSET", Right: true, Spare: 4, Cell: func(r *record.Record, _ int) draw.Line { return draw.Text(draw.Muted, format.Number(r.Offset)) }},
+		keyColumn:   {Title: "KEY", Spare: 2, Cell: t.key},
+		valueColumn: {Title: "VALUE", Flex: true, Cell: t.value},
 		{Title: "HEADERS", Flex: true, Min: 8, Cell: func(r *record.Record, _ int) draw.Line {
 			if !t.headers {
 				return nil
@@ -90,7 +94,11 @@ func (t *rowTable) render(rows []*record.Record, selected int, focused bool, wid
 		t.layout = layout
 		t.table.Forget()
 	}
-	t.table.Columns[keyColumn].Max = max(width/5, 6)
+	// Beside the topic list the pane is only a glimpse, and the value matters more than the offset.
+	t.table.Columns[keyColumn].Max, t.table.Columns[valueColumn].Min = max(width/5, 12), 12
+	if width < glimpseWidth {
+		t.table.Columns[valueColumn].Min = width / 2
+	}
 	return t.table.Render(rows, widget.Selection{Row: selected, Focused: focused}, width, widget.Title)
 }
 
