@@ -147,7 +147,7 @@ func (w *Window) Unread(edge Edge) int64 {
 }
 
 // Covered is the share of the log's offsets that has been read without a skip,
-// and Found the rows that it held. Both include what has since left the window.
+// including what has since left the window.
 func (w *Window) Covered() float64 {
 	total := distance(w.bounds[Older], w.bounds[Newer])
 	if total == 0 {
@@ -156,7 +156,7 @@ func (w *Window) Covered() float64 {
 	return float64(distance(w.reach[Older], w.reach[Newer])) / float64(total)
 }
 
-// Found is described at Covered.
+// Found counts the rows in what is Covered.
 func (w *Window) Found() int64 { return int64(w.rowReach[Newer] - w.rowReach[Older]) }
 
 // Ahead is how near to an edge the cursor may come before the next page loads.

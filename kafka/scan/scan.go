@@ -204,7 +204,7 @@ func (s *Scan) limitReached() bool {
 func (s *Scan) finished() bool {
 	isOver := func(p *partition) bool { return len(p.segments) == 0 }
 	// A follow that has lost a partition would otherwise never say so.
-	if s.spec.Direction == Follow && s.spec.PerPartition == 0 && slices.ContainsFunc(s.partitions, isOver) {
+	if s.spec.Direction == Follow && slices.ContainsFunc(s.partitions, isOver) {
 		return true
 	}
 	return s.limitReached() || !slices.ContainsFunc(s.partitions, func(p *partition) bool { return !isOver(p) })
