@@ -111,9 +111,11 @@ func lagTables(reports []*lag.Report, withPartitions bool) string {
 	partitions := [][]string{{"GROUP", "TOPIC", "PARTITION", "COMMITTED", "END", "LAG", "AGE", "CLIENT", "HOST", "NOTES"}}
 	for _, r := range reports {
 		g := newGroupJSON(r)
-		total := cell(when(r.Measured > 0 && r.Err == nil, r.Lag), number)
-		if r.Measured > 0 && r.Failed > 0 && r.Err == nil {
-			total += "+"
+		total := "-"
+		if r.Measured > 0 && r.Err == nil {
+			if total = number(r.Lag); r.Failed > 0 {
+				total += "+"
+			}
 		}
 		groups = append(groups, []string{
 			g.Group, g.State, cell(g.Members, strconv.Itoa), total, cell(g.AgeMs, duration),

@@ -22,28 +22,37 @@ const NoLeader = -1
 
 // Cluster is one metadata reply. Brokers are sorted by id and topics by name.
 type Cluster struct {
-	ID      string
 	Brokers []Broker
 	// Controller is what metadata claims. Under KRaft it is any live broker.
 	Controller int32
 	Topics     []Topic
+
+	// The rest is set only where every topic was asked for.
+
 	// UserTopics counts those that are not Hidden, and the other two count partitions.
 	UserTopics, Offline, UnderReplicated int
 	// Down holds the brokers that have replicas but are not alive.
 	Down map[int32]bool
 }
 
-func (c *Cluster) count(topic Topic, live map[int32]string) {
-	if !topic.Hidden() {
-		c.UserTopics++
+func (c *Cluster) count() {
+	live := map[int32]bool{}
+	for _, b := range c.Brokers {
+		live[b.ID] = true
 	}
-	offline, under := topic.Trouble()
-	c.Offline += offline
-	c.UnderReplicated += under
-	for _, p := range topic.Partitions {
-		for _, replica := range p.Replicas {
-			if live[replica] == "" {
-				c.Down[replica] = true
+	c.Down = map[int32]bool{}
+	for _, topic := range c.Topics {
+		if !topic.Hidden() {
+			c.UserTopics++
+		}
+		offline, under := topic.Trouble()
+		c.Offline += offline
+		c.UnderReplicated += under
+		for _, p := range topic.Partitions {
+			for _, replica := range p.Replicas {
+				if !live[replica] {
+					c.Down[replica] = true
+				}
 			}
 		}
 	}
@@ -81,6 +90,12 @@ func (t Topic) Hidden() bool { return t.Internal || strings.HasPrefix(t.Name, "_
 func (t Topic) Missing() bool {
 	_, missing := errors.AsType[*UnknownTopicError](t.Err)
 	return missing
+}
+
+// Updates reports whether t can replace old: it is the same topic, and not
+// from a broker that has yet to hear of its newest partitions.
+func (t Topic) Updates(old Topic) bool {
+	return t.Err == nil && t.ID == old.ID && len(t.Partitions) >= len(old.Partitions)
 }
 
 // Trouble counts partitions that are offline, and others that are under-replicated.
@@ -131,7 +146,13 @@ func (t Topic) Partition(number int32) (Partition, bool) {
 }
 
 // Cluster describes the brokers and every topic.
-func (c *Client) Cluster(ctx context.Context) (*Cluster, error) { return c.metadata(ctx, nil) }
+func (c *Client) Cluster(ctx context.Context) (*Cluster, error) {
+	cluster, err := c.metadata(ctx, nil)
+	if err == nil {
+		cluster.count()
+	}
+	return cluster, err
+}
 
 // Topics describes the brokers and the named topics. A topic that is missing
 // or denied carries its own error.
@@ -168,7 +189,7 @@ func (c *Client) metadata(ctx context.Context, topics []kmsg.MetadataRequestTopi
 	if err != nil {
 		return nil, err
 	}
-	cluster := &Cluster{ID: text(response.ClusterID), Controller: response.ControllerID, Down: map[int32]bool{}}
+	cluster := &Cluster{Controller: response.ControllerID}
 	addresses := map[int32]string{}
 	for _, b := range response.Brokers {
 		addresses[b.NodeID] = net.JoinHostPort(b.Host, strconv.Itoa(int(b.Port)))
@@ -177,7 +198,6 @@ func (c *Client) metadata(ctx context.Context, topics []kmsg.MetadataRequestTopi
 	cluster.Topics = make([]Topic, len(response.Topics))
 	for i, t := range response.Topics {
 		cluster.Topics[i] = newTopic(t, addresses)
-		cluster.count(cluster.Topics[i], addresses)
 	}
 	slices.SortFunc(cluster.Brokers, func(a, b Broker) int { return cmp.Compare(a.ID, b.ID) })
 	slices.SortFunc(cluster.Topics, func(a, b Topic) int { return cmp.Compare(a.Name, b.Name) })

@@ -11,6 +11,7 @@ import (
 	"kscout/kafka"
 	"kscout/kafka/format"
 	"kscout/kafka/record"
+	"kscout/kafka/worker"
 )
 
 // Range is a read as the user words it.
@@ -170,7 +171,7 @@ func (p *Plan) narrow(ctx context.Context, at record.Position) (record.Position,
 	if at.Kind == record.AtGroup {
 		commits := p.client.GroupCommits(ctx, at.Group)
 		// A coordinator that has just been chosen takes a moment to load.
-		for began := time.Now(); kafka.Transient(commits.Err) && time.Since(began) < p.Range.Patience && backOff(ctx, began); {
+		for began := time.Now(); kafka.Transient(commits.Err) && time.Since(began) < p.Range.Patience && worker.Sleep(ctx, backoff(began)); {
 			commits = p.client.GroupCommits(ctx, at.Group)
 		}
 		if commits.Err != nil {
@@ -235,20 +236,10 @@ func (p *Plan) retry(ctx context.Context, ask func(ctx context.Context, partitio
 		if cancel(); len(pending) == 0 {
 			return
 		}
-		backOff(ctx, began)
-		if topic, err := p.client.Topic(ctx, p.Topic.Name); err == nil && topic.ID == p.Topic.ID && len(topic.Partitions) >= len(p.Topic.Partitions) {
+		worker.Sleep(ctx, backoff(began))
+		if topic, err := p.client.Topic(ctx, p.Topic.Name); err == nil && topic.Updates(p.Topic) {
 			p.Topic = topic
 		}
-	}
-}
-
-// backOff waits before another try, and reports false if ctx ended first.
-func backOff(ctx context.Context, since time.Time) bool {
-	select {
-	case <-time.After(backoff(since)):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

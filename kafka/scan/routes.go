@@ -65,7 +65,7 @@ func (s *Scan) reroute(topic kafka.Topic) {
 		gone = fmt.Errorf("topic %q was deleted", topic.Name)
 	case topic.Err == nil && topic.ID != old.ID:
 		gone = fmt.Errorf("topic %q was deleted and created again", topic.Name)
-	case topic.Err == nil && len(topic.Partitions) >= len(old.Partitions):
+	case topic.Updates(old):
 		s.routes.topics[topic.Name] = topic
 		if s.spec.Grow {
 			for _, added := range topic.Partitions[len(old.Partitions):] {

@@ -202,14 +202,15 @@ func (p *Pane) search(text string, done func(error)) {
 	if p.view.Query == nil {
 		p.unsearched = p.view
 	}
-	if view.Query = nil; strings.TrimSpace(text) == "" && p.unsearched.Topic == view.Topic && p.tail != tailOn {
-		view.From, view.Count = p.unsearched.From, p.unsearched.Count
-	} else if strings.TrimSpace(text) != "" {
+	view.Query = nil
+	if strings.TrimSpace(text) != "" {
 		var err error
 		if view.Query, err = query.Parse(text, view.Formats); err != nil {
 			done(err)
 			return
 		}
+	} else if p.unsearched.Topic == view.Topic && p.tail != tailOn {
+		view.From, view.Count = p.unsearched.From, p.unsearched.Count
 	}
 	tail := tailOff
 	if p.tail == tailOn {
